@@ -1,0 +1,248 @@
+//! What can be typed.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, value_parser};
+
+use super::Usage;
+use crate::devices::{self, Choice};
+use crate::export::Export;
+use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD, THETA};
+use crate::filters::{Stage, Step, Value};
+use crate::media::{Destination, Encoding, LARGEST_PICTURE};
+use crate::pixels::{Depth, Size};
+use crate::recipe::{Library, Recipe};
+use crate::render::{Engine, cut_at_stage};
+
+/// Edge-aware filters and frame interpolation, live on OpenCL. Without a command it opens the window.
+#[derive(Parser)]
+#[command(name = "lightbench", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Pictures to open. Two of the same size open as a pair of frames
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub stack: Stack,
+    #[command(flatten)]
+    pub device: Device,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run filters on pictures and write the results
+    Apply(Apply),
+    /// Make a frame between two others
+    Interpolate(Interpolate),
+    /// Time filters or interpolation, or with neither the whole suite
+    Bench(Bench),
+    /// Test the OpenCL devices and list them
+    Devices {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the filters with their parameters and stages
+    Filters {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// The child process that tries the drivers
+    #[command(hide = true)]
+    Probe { answer: PathBuf, number: Option<usize> },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct Device {
+    /// auto (the best GPU, or else cpu), cpu, opencl or opencl:N
+    #[arg(long = "device", value_name = "DEVICE", global = true, default_value_t)]
+    pub choice: Choice,
+    /// The most device memory to use; larger pictures are done in tiles
+    #[arg(long, value_name = "MIB", global = true, value_parser = value_parser!(u32).range(1..))]
+    memory: Option<u32>,
+}
+
+impl Device {
+    pub fn memory_limit(&self) -> Option<usize> {
+        self.memory.map(|mebibytes| (mebibytes as usize) << 20)
+    }
+
+    pub fn engine(&self) -> Result<Engine> {
+        Ok(Engine::new(devices::open(&std::env::current_exe()?, self.choice, self.memory_limit())?, Library::default()))
+    }
+}
+
+#[derive(Args)]
+pub struct Stack {
+    /// A filter to run, as name or name:key=value,key=value. Repeat it to stack filters
+    #[arg(long = "filter", short, value_name = "SPEC")]
+    pub filters: Vec<Step>,
+    /// A TOML recipe, whose filters run before any --filter
+    #[arg(long, value_name = "FILE")]
+    pub recipe: Option<PathBuf>,
+}
+
+impl Stack {
+    pub fn is_empty(&self) -> bool {
+        self.filters.is_empty() && self.recipe.is_none()
+    }
+
+    pub fn read(&self) -> Result<Recipe> {
+        let mut recipe = self.recipe.as_deref().map(Recipe::read).transpose()?.unwrap_or_default();
+        recipe.steps.extend_from_slice(&self.filters);
+        Ok(recipe)
+    }
+}
+
+#[derive(Args)]
+pub struct Work {
+    #[command(flatten)]
+    pub stack: Stack,
+    /// A stage of the last filter or of the interpolation, instead of the result
+    #[arg(long, value_name = "NAME")]
+    stage: Option<String>,
+}
+
+impl Work {
+    /// `pair` is given when there are two frames.
+    pub fn read(&self, pair: Option<&Interpolation>) -> Result<(Recipe, Option<Stage>)> {
+        let mut recipe = self.stack.read()?;
+        if let Some(pair) = pair {
+            pair.apply_to(&mut recipe)?;
+        }
+        let stage = self.stage.as_deref().map(|name| cut_at_stage(&mut recipe, pair.is_some(), name));
+        let stage = stage.transpose().map_err(Usage)?;
+        Ok((recipe, stage))
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct Interpolation {
+    /// The moment to make, from 0 (the first frame) to 1 (the second) [default: 0.5]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    theta: Option<String>,
+    /// classic [default]
+    #[arg(long)]
+    method: Option<String>,
+    /// The flow from the first frame to the second, instead of computing it
+    #[arg(long, value_name = "F.flo")]
+    flow: Option<PathBuf>,
+    /// The flow from the second frame to the first, instead of computing it
+    #[arg(long, value_name = "B.flo")]
+    backward_flow: Option<PathBuf>,
+}
+
+impl Interpolation {
+    fn apply_to(&self, recipe: &mut Recipe) -> Result<(), Usage> {
+        for (param, text) in [(&THETA, &self.theta), (&METHOD, &self.method)] {
+            if let Some(text) = text {
+                recipe.interpolation.parse(param.name, text).map_err(|error| Usage(error.to_string()))?;
+            }
+        }
+        for (param, path) in [(&FLOW, &self.flow), (&BACKWARD_FLOW, &self.backward_flow)] {
+            if let Some(path) = path {
+                recipe.interpolation.set(param, Value::File(path.clone()));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// A .png, .jpg, .tif, .npy, .csv or .flo file; for several inputs a folder, or a name with {name} in it
+    #[arg(long = "output", short = 'o', value_name = "OUTPUT")]
+    pub path: PathBuf,
+    /// JPEG quality
+    #[arg(long, default_value_t = Encoding::DEFAULT_QUALITY, value_parser = value_parser!(u8).range(1..=100))]
+    quality: u8,
+    /// Bits for each sample: 8, 16 or 32 (float) [default: the input's]
+    #[arg(long, value_parser = parse_depth)]
+    depth: Option<Depth>,
+    /// Replace an output that exists
+    #[arg(long)]
+    overwrite: bool,
+    /// Leave an output that exists as it is, and carry on
+    #[arg(long, conflicts_with = "overwrite")]
+    pub skip_existing: bool,
+}
+
+impl Output {
+    pub fn export_to(&self, path: PathBuf) -> Export {
+        Export {
+            destination: Destination { path, overwrite: self.overwrite },
+            depth: self.depth,
+            quality: self.quality,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Apply {
+    /// The pictures to filter
+    #[arg(value_name = "INPUT", required = true)]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub work: Work,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Interpolate {
+    /// The frame at theta 0
+    pub first: PathBuf,
+    /// The frame at theta 1
+    pub second: PathBuf,
+    #[command(flatten)]
+    pub interpolation: Interpolation,
+    #[command(flatten)]
+    pub work: Work,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Bench {
+    /// The picture to work on [default: the sample]
+    pub input: Option<PathBuf>,
+    /// A second frame, to time interpolation
+    pub second: Option<PathBuf>,
+    /// Resize all inputs to this first
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// Timed runs, after the warm-up
+    #[arg(long, value_name = "N", default_value_t = 11, value_parser = value_parser!(u32).range(1..))]
+    pub runs: u32,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub interpolation: Interpolation,
+    #[command(flatten)]
+    pub work: Work,
+}
+
+fn parse_depth(text: &str) -> Result<Depth, &'static str> {
+    match text {
+        "8" => Ok(Depth::Eight),
+        "16" => Ok(Depth::Sixteen),
+        "32" | "float" => Ok(Depth::Float),
+        _ => Err("use 8, 16 or 32"),
+    }
+}
+
+fn parse_size(text: &str) -> Result<Size, String> {
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some((width.parse().ok()?, height.parse().ok()?)));
+    match sides {
+        Some((width, height)) if (1..=LARGEST_PICTURE).contains(&usize::saturating_mul(width, height)) => {
+            Ok(Size::new(width, height))
+        }
+        _ => Err(format!("write it like 6000x4000, with at most {} megapixels", LARGEST_PICTURE / 1_000_000)),
+    }
+}

@@ -1,0 +1,139 @@
+//! `bench`: warm runs, from submission to completion, on inputs that are already on the device.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::arguments::{Bench, Device, Interpolation};
+use super::{Usage, suite};
+use crate::compute::{self, Work, WorkKind};
+use crate::media;
+use crate::pixels::Size;
+use crate::recipe::{Asset, Source};
+use crate::render::{self, Engine, Pass, Request, Timings};
+
+/// Short work is repeated for this long first, so that the device's clocks have come up.
+const WARM_UP: Duration = Duration::from_millis(150);
+
+#[derive(Serialize)]
+pub struct Report {
+    device: String,
+    width: usize,
+    height: usize,
+    runs: u32,
+    pub median_ms: f64,
+    min_ms: f64,
+    max_ms: f64,
+    /// Within the median run, like the next two.
+    pub kernel_ms: f64,
+    transfer_ms: f64,
+    work: Vec<WorkReport>,
+    /// Bringing the inputs to the device, which is not part of a run.
+    upload_ms: f64,
+    /// For a pair whose flow is computed: a run with the flow already known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub further_theta_ms: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct WorkReport {
+    name: &'static str,
+    kind: WorkKind,
+    runs: usize,
+    ms: f64,
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    (time.as_secs_f64() * 1e7).round() / 1e4
+}
+
+pub fn bench(device: &Device, arguments: &Bench) -> Result<()> {
+    if arguments.second.is_none() && arguments.interpolation != Interpolation::default() {
+        bail!(Usage("--theta, --method and the flows need a second frame".into()));
+    }
+    let (recipe, stage) = arguments.work.read(arguments.second.as_ref().map(|_| &arguments.interpolation))?;
+    let first = arguments.input.as_deref().map_or_else(|| Ok(Asset::sample()), Asset::open)?;
+    let mut engine = device.engine()?;
+    if arguments.second.is_none() && arguments.work.stack.is_empty() {
+        return suite::run(&mut engine, &first, arguments);
+    }
+    let sized = |asset: Arc<Asset>| arguments.size.map_or_else(|| asset.clone(), |size| resized(&asset, size));
+    let source = match &arguments.second {
+        Some(second) => Source::pair(sized(first), sized(Asset::open(second)?))?,
+        None => Source::Still(sized(first)),
+    };
+    for (_, kind, path) in recipe
+        .enabled_steps()
+        .map(|step| &step.settings)
+        .chain([&recipe.interpolation])
+        .flat_map(|settings| settings.files())
+    {
+        engine.library().insert(kind, sized(engine.library().get(path, kind)?));
+    }
+    let report = measure(&mut engine, &Request { source, recipe, stage }, arguments.runs)?;
+    let mut output = std::io::stdout().lock();
+    if arguments.json {
+        return Ok(writeln!(output, "{}", serde_json::to_string_pretty(&report)?)?);
+    }
+    writeln!(output, "{}×{} on {}, {} runs", report.width, report.height, report.device, report.runs)?;
+    writeln!(output, "{:<24}{:>10.3} ms  ({:.3} to {:.3})", "median", report.median_ms, report.min_ms, report.max_ms)?;
+    for work in &report.work {
+        writeln!(output, "  {:<22}{:>10.3} ms  ×{}", work.name, work.ms, work.runs)?;
+    }
+    if let Some(time) = report.further_theta_ms {
+        writeln!(output, "{:<24}{time:>10.3} ms", "a further theta")?;
+    }
+    Ok(writeln!(output, "{:<24}{:>10.3} ms", "upload, not included", report.upload_ms)?)
+}
+
+pub fn resized(asset: &Asset, size: Size) -> Arc<Asset> {
+    Asset::new(&asset.path, media::resized(asset.picture.clone(), size))
+}
+
+pub fn measure(engine: &mut Engine, request: &Request, runs: u32) -> Result<Report> {
+    engine.free_caches();
+    run_once(engine, request)?;
+    let start = Instant::now();
+    while start.elapsed() < WARM_UP {
+        run_once(engine, request)?;
+    }
+    let mut all = (0..runs).map(|_| run_once(engine, request)).collect::<render::Result<Vec<_>>>()?;
+    all.sort_by_key(Timings::total);
+    let (median, size) = (&all[all.len() / 2], request.source.size());
+    let (work, of_kind) = (median.work(), |work: &[Work], kind| {
+        milliseconds(work.iter().filter(|work| work.kind == kind).map(|work| work.time).sum())
+    });
+    let mut without_flow: Vec<Duration> = all.iter().map(|run| run.steps.iter().map(|step| step.wall).sum()).collect();
+    without_flow.sort();
+    Ok(Report {
+        device: engine.backend().name(),
+        width: size.width,
+        height: size.height,
+        runs,
+        median_ms: milliseconds(median.total()),
+        min_ms: milliseconds(all[0].total()),
+        max_ms: milliseconds(all[all.len() - 1].total()),
+        kernel_ms: of_kind(&work, WorkKind::Kernel),
+        transfer_ms: of_kind(&work, WorkKind::Transfer),
+        work: work
+            .iter()
+            .map(|work| WorkReport { name: work.name, kind: work.kind, runs: work.runs, ms: milliseconds(work.time) })
+            .collect(),
+        upload_ms: milliseconds(median.loading.iter().map(|work| work.time).sum()),
+        further_theta_ms: median.flow.as_ref().map(|_| milliseconds(without_flow[all.len() / 2])),
+    })
+}
+
+fn run_once(engine: &mut Engine, request: &Request) -> render::Result<Timings> {
+    engine.forget_results();
+    match engine.run(request, Pass::Whole) {
+        Err(render::Error::Compute(compute::Error::OutOfMemory)) => {
+            engine.free_caches();
+            Ok(engine.for_each_tile(request, &|_| (), |_, _, _| Ok(()))?.timings)
+        }
+        outcome => Ok(outcome?.timings),
+    }
+}

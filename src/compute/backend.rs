@@ -1,0 +1,139 @@
+//! What the two back ends have in common.
+
+use std::time::Duration;
+
+use super::cpu::Cpu;
+use super::opencl::OpenCl;
+use super::{Buffer, Cancel, Planes, Result};
+use crate::pixels::Size;
+
+/// One thread's way to a device. Other threads take a [`Backend::sibling`].
+pub enum Backend {
+    Cpu(Cpu),
+    OpenCl(OpenCl),
+}
+
+impl Backend {
+    pub fn cpu(memory_limit: Option<usize>) -> Result<Self> {
+        Cpu::new(memory_limit).map(Self::Cpu)
+    }
+
+    /// Another way to the same device, under the same memory limit. It can read this one's planes
+    /// once [`Backend::finish`] has returned.
+    pub fn sibling(&self) -> Result<Self> {
+        match self {
+            Self::Cpu(cpu) => Cpu::with_pool(cpu.pool.clone()).map(Self::Cpu),
+            Self::OpenCl(cl) => cl.sibling().map(Self::OpenCl),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Cpu(cpu) => format!("CPU, {} threads", cpu.threads()),
+            Self::OpenCl(cl) => cl.device().name.clone(),
+        }
+    }
+
+    pub fn is_cpu(&self) -> bool {
+        matches!(self, Self::Cpu(_))
+    }
+
+    /// Whether this back end can read `planes`.
+    pub fn holds(&self, planes: &Planes) -> bool {
+        match self {
+            Self::Cpu(_) => planes.buffer().is_on_host(),
+            Self::OpenCl(cl) => cl.holds(planes.buffer()),
+        }
+    }
+
+    pub fn buffer<T>(&self, count: usize) -> Result<Buffer> {
+        let bytes = count.max(1) * size_of::<T>();
+        match self {
+            Self::Cpu(cpu) => cpu.buffer(bytes),
+            Self::OpenCl(cl) => cl.buffer(bytes),
+        }
+    }
+
+    pub fn planes(&self, size: Size, channels: usize) -> Result<Planes> {
+        Ok(Planes::new(self.buffer::<u8>(Planes::bytes_needed(size, channels))?, size, channels))
+    }
+
+    /// The first `count` values of a buffer.
+    pub fn download<T: bytemuck::Pod>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
+        match self {
+            Self::Cpu(_) => Ok(buffer.host()[..count].to_vec()),
+            Self::OpenCl(cl) => {
+                let mut values = bytemuck::zeroed_vec(count);
+                cl.read(buffer, &mut values)?;
+                Ok(values)
+            }
+        }
+    }
+
+    /// From now on, ops fail with [`super::Error::Cancelled`] soon after `cancel` is raised.
+    pub fn obey(&self, cancel: Cancel) {
+        match self {
+            Self::Cpu(cpu) => cpu.cancel.replace(cancel),
+            Self::OpenCl(cl) => cl.cancel.replace(cancel),
+        };
+    }
+
+    /// Waits until all that was submitted is done.
+    pub fn finish(&self) -> Result<()> {
+        match self {
+            Self::Cpu(_) => Ok(()),
+            Self::OpenCl(cl) => cl.finish(),
+        }
+    }
+
+    /// The finished work since the last call, summed by name.
+    pub fn take_log(&self) -> Result<Vec<Work>> {
+        match self {
+            Self::Cpu(cpu) => Ok(cpu.log.take()),
+            Self::OpenCl(cl) => cl.take_log(),
+        }
+    }
+
+    /// How often memory was allocated or a kernel prepared. A run that leaves this alone was warm.
+    pub fn set_ups(&self) -> usize {
+        match self {
+            Self::Cpu(cpu) => cpu.set_ups.get(),
+            Self::OpenCl(cl) => cl.set_ups.get(),
+        }
+    }
+
+    pub fn release_idle_memory(&self) {
+        match self {
+            Self::Cpu(cpu) => cpu.pool.release_idle(),
+            Self::OpenCl(cl) => cl.release_idle_memory(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WorkKind {
+    Kernel,
+    Transfer,
+}
+
+/// The time that a kernel, a CPU loop or a transfer took, over all its runs.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub name: &'static str,
+    pub kind: WorkKind,
+    pub runs: usize,
+    pub time: Duration,
+}
+
+impl Work {
+    pub fn add_to(self, log: &mut Vec<Self>) {
+        match log.iter_mut().find(|work| work.name == self.name) {
+            Some(work) => {
+                work.runs += self.runs;
+                work.time += self.time;
+            }
+            None => log.push(self),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Reading planes at positions that differ from lane to lane.
+
+use super::Rows;
+use super::simd::*;
+
+/// The values at `indices`. An index past the end reads the last value.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn gather<S: Simd>(simd: S, values: &[f32], indices: S::u32s) -> S::f32s {
+    assert!((1..=i32::MAX as usize).contains(&values.len()));
+    let indices = indices.min(values.len() as u32 - 1);
+    let mut gathered = splat(simd, 0.0);
+    for (value, index) in gathered.as_mut_slice().iter_mut().zip(indices.as_slice()) {
+        // SAFETY: the indices have just been limited to the slice.
+        *value = unsafe { *values.get_unchecked(*index as usize) };
+    }
+    gathered
+}
+
+/// A vector of positions between pixels, at which any channel can be read.
+pub struct Bilinear<'a, S: Simd> {
+    simd: S,
+    rows: Rows<'a>,
+    corners: [S::u32s; 4],
+    /// Whether the lanes read neighbouring pixels, as they do wherever the offsets are smooth.
+    is_contiguous: bool,
+    across: S::f32s,
+    down: S::f32s,
+}
+
+impl<'a, S: Simd> Bilinear<'a, S> {
+    /// The positions at `offset` from the pixels that start at (`x`, `y`), with edge pixels repeated.
+    #[inline(always)]
+    pub fn new(simd: S, rows: Rows<'a>, x: usize, y: usize, offset: [S::f32s; 2]) -> Self {
+        let whole = [offset[0].floor(), offset[1].floor()];
+        let (column, row) = (columns(simd, x) + whole[0], whole[1] + y as f32);
+        let (left, right) =
+            (index_within::<S>(column, rows.size.width), index_within::<S>(column + 1.0, rows.size.width));
+        let top = index_within::<S>(row, rows.size.height) * rows.stride() as u32;
+        let bottom = index_within::<S>(row + 1.0, rows.size.height) * rows.stride() as u32;
+        let corners = [top + left, top + right, bottom + left, bottom + right];
+        let lanes = columns(simd, 0).to_int::<S::i32s>().cast_unsigned();
+        let is_contiguous =
+            (corners[0].simd_eq(lanes + corners[0][0]) & corners[3].simd_eq(lanes + corners[3][0])).all_true();
+        Self { simd, rows, corners, is_contiguous, across: offset[0] - whole[0], down: offset[1] - whole[1] }
+    }
+
+    #[inline(always)]
+    pub fn read(&self, channel: usize) -> S::f32s {
+        let plane = self.rows.plane(channel);
+        let mut at = [self.across; 4];
+        for (value, corner) in at.iter_mut().zip(self.corners) {
+            *value = if self.is_contiguous {
+                load(self.simd, plane, corner[0] as usize)
+            } else {
+                gather(self.simd, plane, corner)
+            };
+        }
+        let (top, bottom) = ((at[1] - at[0]).mul_add(self.across, at[0]), (at[3] - at[2]).mul_add(self.across, at[2]));
+        (bottom - top).mul_add(self.down, top)
+    }
+}
+
+/// Whole positions as indices below `length`. Padding lanes may hold anything, even NaN.
+#[inline(always)]
+pub fn index_within<S: Simd>(position: S::f32s, length: usize) -> S::u32s {
+    position.max_precise(0.0).min((length - 1) as f32).to_int::<S::i32s>().cast_unsigned()
+}

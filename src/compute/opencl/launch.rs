@@ -1,0 +1,170 @@
+//! Setting a kernel's arguments and starting it.
+
+use opencl3::memory::ClMem;
+
+use super::program::Defines;
+use super::{OpenCl, Source};
+use crate::compute::{Buffer, Error, Planes, Result, WorkKind};
+use crate::pixels::{Region, Size};
+
+/// No launch asks for more work-items in a group: many laptop GPUs stop there.
+const LARGEST_GROUP: usize = 256;
+/// Neighbouring work-items read neighbouring memory when a group is this wide.
+const GROUP_WIDTH: usize = 32;
+/// Steps for each compute unit in one launch: well under a second on the slowest of GPUs.
+const STEPS_PER_LAUNCH: usize = 1 << 27;
+
+/// Something that a kernel can take as an argument.
+pub trait Argument {
+    fn set(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> opencl3::Result<()>;
+}
+
+fn set_value<T>(kernel: &opencl3::kernel::Kernel, index: u32, value: &T) -> opencl3::Result<()> {
+    // SAFETY: the driver copies the value's bytes, and refuses a size that the kernel does not take.
+    unsafe { kernel.set_arg(index, value) }
+}
+
+macro_rules! arguments {
+    ($($type:ty: $this:ident => $value:expr;)*) => {$(
+        impl Argument for $type {
+            fn set(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> opencl3::Result<()> {
+                let $this = self;
+                set_value(kernel, index, &$value)
+            }
+        }
+    )*};
+}
+
+arguments! {
+    f32: value => *value;
+    [f32; 2]: values => *values;
+    [f32; 4]: values => *values;
+    bool: flag => i32::from(*flag);
+    usize: count => *count as i32;
+    Size: size => [size.width as i32, size.height as i32];
+    Region: region => [region.x, region.y, region.size.width, region.size.height].map(|count| count as i32);
+    Shape: shape => shape.0;
+    Buffer: buffer => buffer.device().get();
+    Planes: planes => planes.buffer().device().get();
+    opencl3::memory::Image: image => image.get();
+}
+
+/// A plain struct that the kernel declares with the same fields.
+pub struct Struct<T>(pub T);
+
+impl<T: bytemuck::Pod> Argument for Struct<T> {
+    fn set(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> opencl3::Result<()> {
+        set_value(kernel, index, &self.0)
+    }
+}
+
+/// The `Shape` of `common.cl`: width, height, and the floats in a row and in a plane.
+pub struct Shape([i32; 4]);
+
+impl Planes {
+    pub fn shape(&self) -> Shape {
+        let Size { width, height } = self.size();
+        Shape([width, height, self.stride(), self.stride() * height].map(|count| count as i32))
+    }
+}
+
+pub(super) struct Prepared {
+    name: &'static str,
+    defines: Defines,
+    kernel: opencl3::kernel::Kernel,
+    largest_group: usize,
+}
+
+/// A kernel that is ready to launch.
+pub struct Kernel<'a> {
+    cl: &'a OpenCl,
+    name: &'static str,
+    index: usize,
+    largest_group: usize,
+}
+
+impl OpenCl {
+    /// The kernel `name` of `source`, compiled with `defines`. Names are unique across sources.
+    pub fn kernel(&self, source: Source, name: &'static str, defines: &[(&'static str, usize)]) -> Result<Kernel<'_>> {
+        let mut kernels = self.kernels.borrow_mut();
+        let index = kernels.iter().position(|known| known.name == name && known.defines == defines);
+        let index = index.unwrap_or(kernels.len());
+        if index == kernels.len() {
+            let defines = defines.to_vec();
+            self.set_ups.set(self.set_ups.get() + 1);
+            let kernel = opencl3::kernel::Kernel::create(&*self.shared.program(source, &defines)?, name)?;
+            let largest_group = kernel.get_work_group_size(self.context().default_device())?.min(LARGEST_GROUP);
+            kernels.push(Prepared { name, defines, kernel, largest_group });
+        }
+        Ok(Kernel { cl: self, name, index, largest_group: kernels[index].largest_group })
+    }
+
+    /// Finds the largest group, a power of two, for which `prepare` gives a kernel that the device
+    /// can run, for kernels whose group size is compiled in. `prepare` may decline a size.
+    pub fn fit_group<'a, T>(
+        &'a self,
+        name: &'static str,
+        prepare: impl Fn(usize) -> Result<Option<(Kernel<'a>, T)>>,
+    ) -> Result<(Kernel<'a>, T)> {
+        let mut group = 1 << self.device().largest_group.min(LARGEST_GROUP).ilog2();
+        while group >= GROUP_WIDTH {
+            match prepare(group)? {
+                Some((kernel, plan)) if kernel.largest_group >= group => return Ok((kernel, plan)),
+                _ => group /= 2,
+            }
+        }
+        Err(Error::GroupTooSmall(name))
+    }
+}
+
+impl Kernel<'_> {
+    /// Launches a work-item for every cell of `grid`, and spare ones up to whole groups.
+    pub fn run(&self, grid: Size, arguments: &[&dyn Argument]) -> Result<()> {
+        self.run_in_slices(grid, 1, arguments)
+    }
+
+    /// Like [`Kernel::run`], for work-items of `steps` steps each. Launches are cut short enough
+    /// that a display's watchdog stays quiet and that a cancellation takes effect.
+    pub fn run_in_slices(&self, grid: Size, steps: usize, arguments: &[&dyn Argument]) -> Result<()> {
+        let group = self.largest_group;
+        let width = if grid.height == 1 { group.min(GROUP_WIDTH * 2) } else { group.min(GROUP_WIDTH) };
+        let group = Size::new(width, if grid.height == 1 { 1 } else { (group / width).min(4) });
+        let budget = STEPS_PER_LAUNCH * self.cl.device().compute_units;
+        let slice = Size::new(grid.width, (budget / steps / grid.width).max(1).next_multiple_of(group.height));
+        self.set(arguments)?;
+        for part in grid.whole().tiles(slice) {
+            if part.y > 0 {
+                self.cl.finish()?;
+            }
+            let groups = Size::new(part.size.width.div_ceil(group.width), part.size.height.div_ceil(group.height));
+            self.enqueue(part.y, groups, group)?;
+        }
+        Ok(())
+    }
+
+    /// Launches `groups` work-groups, each a row of `group` work-items.
+    pub fn run_groups(&self, groups: Size, group: usize, arguments: &[&dyn Argument]) -> Result<()> {
+        self.set(arguments)?;
+        self.enqueue(0, groups, Size::new(group, 1))
+    }
+
+    fn set(&self, arguments: &[&dyn Argument]) -> Result<()> {
+        let kernel = &self.cl.kernels.borrow()[self.index].kernel;
+        Ok((0..).zip(arguments).try_for_each(|(index, argument)| argument.set(kernel, index))?)
+    }
+
+    fn enqueue(&self, first_row: usize, groups: Size, group: Size) -> Result<()> {
+        self.cl.cancel.borrow().check()?;
+        let offset = [0, first_row];
+        let global = [groups.width * group.width, groups.height * group.height];
+        let local = [group.width, group.height];
+        // SAFETY: the three arrays have the two dimensions stated. The kernels are our own, and
+        // keep within the shapes that they are given.
+        let event = unsafe {
+            let kernel = self.cl.kernels.borrow()[self.index].kernel.get();
+            self.cl.queue.enqueue_nd_range_kernel(kernel, 2, offset.as_ptr(), global.as_ptr(), local.as_ptr(), &[])
+        }?;
+        self.cl.record(self.name, WorkKind::Kernel, event);
+        Ok(())
+    }
+}

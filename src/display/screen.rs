@@ -1,0 +1,119 @@
+//! Keeps the visible part of the result and of the original in textures.
+
+use std::sync::{Arc, Weak};
+
+use half::f16;
+
+use super::texture::Texture;
+use super::{Result, Route};
+use crate::compute::{self, Backend};
+use crate::ops::Frame;
+use crate::ops::samples::pack;
+use crate::ops::view::View;
+use crate::pixels::{Depth, Picture, Size};
+use crate::render::Layer;
+
+/// Textures grow in steps of this many pixels, so that resizing the window seldom replaces them.
+const TEXTURE_STEP: usize = 256;
+
+/// The window thread's own way to the planes that the worker hands over.
+pub struct Reader {
+    pub device: Backend,
+    pub route: Route,
+    /// For previews that were too large for the device.
+    host: Backend,
+}
+
+impl Reader {
+    pub fn new(device: Backend, route: Route) -> compute::Result<Self> {
+        Ok(Self { device, route, host: Backend::cpu(None)? })
+    }
+
+    /// The samples of one pixel of the source, if the layer shows it.
+    pub fn pixel(&self, layer: &Layer, x: usize, y: usize) -> compute::Result<Option<Picture>> {
+        let Some(part) = layer.locate(x, y) else { return Ok(None) };
+        let (on, mut pixel) =
+            (self.holder(layer.frame()), Picture::blank(part.size, layer.frame().layout(), Depth::Float));
+        pack(on, layer.frame(), part, &mut pixel, part.size.whole())?;
+        on.take_log()?;
+        Ok(Some(pixel))
+    }
+
+    /// How `layer` reaches the screen.
+    pub fn route_of(&self, layer: &Layer) -> Route {
+        match self.route {
+            Route::Shared if !self.device.holds(&layer.frame().colour) => {
+                Route::Copied("the picture is in host memory".into())
+            }
+            _ => self.route.clone(),
+        }
+    }
+
+    fn holder(&self, frame: &Frame) -> &Backend {
+        if self.device.holds(&frame.colour) { &self.device } else { &self.host }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Side {
+    Result,
+    Original,
+}
+
+struct Slot {
+    texture: Texture,
+    shows: Option<(Weak<Layer>, View)>,
+}
+
+pub struct Screen {
+    gl: Arc<glow::Context>,
+    slots: [Option<Slot>; 2],
+    copied: Vec<f16>,
+}
+
+impl Screen {
+    pub fn new(gl: Arc<glow::Context>) -> Self {
+        Self { gl, slots: [None, None], copied: Vec::new() }
+    }
+
+    /// Drops the textures, which must happen before the device that they are shared with is changed.
+    pub fn clear(&mut self) {
+        self.slots = [None, None];
+    }
+
+    /// A texture whose corner holds `layer` as [`Layer::view`] sees it. It is redrawn only on a change.
+    pub fn show(
+        &mut self,
+        reader: &Reader,
+        side: Side,
+        layer: &Arc<Layer>,
+        origin: [f64; 2],
+        step: f64,
+        size: Size,
+    ) -> Result<glow::Texture> {
+        let slot = &mut self.slots[side as usize];
+        slot.take_if(|slot| !slot.texture.size.whole().covers(size.whole()));
+        let slot = match slot {
+            Some(slot) => slot,
+            empty => {
+                let room =
+                    Size::new(size.width.next_multiple_of(TEXTURE_STEP), size.height.next_multiple_of(TEXTURE_STEP));
+                empty.insert(Slot { texture: Texture::new(&self.gl, room)?, shows: None })
+            }
+        };
+        let (frame, view) = layer.view(origin, step, size);
+        if !slot.shows.as_ref().is_some_and(|(shown, seen)| shown.as_ptr() == Arc::as_ptr(layer) && *seen == view) {
+            let on = reader.holder(frame);
+            match (on, &reader.route) {
+                (Backend::OpenCl(cl), Route::Shared) => slot.texture.render(cl, frame, view)?,
+                _ => {
+                    view.to_host(on, frame, &mut self.copied)?;
+                    slot.texture.upload(size, &self.copied);
+                }
+            }
+            on.take_log()?;
+            slot.shows = Some((Arc::downgrade(layer), view));
+        }
+        Ok(slot.texture.handle)
+    }
+}

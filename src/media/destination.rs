@@ -1,0 +1,58 @@
+//! Writing a file so that it appears whole or not at all, and replaces nothing unasked.
+
+use std::fs::File;
+use std::io::{BufWriter, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::{Cause, Result};
+
+pub type WriteResult = std::result::Result<(), Box<dyn std::error::Error + Send + Sync>>;
+
+#[derive(Clone, Debug)]
+pub struct Destination {
+    pub path: PathBuf,
+    pub overwrite: bool,
+}
+
+impl Destination {
+    /// Refuses early what writing would refuse, and any of `inputs` under whatever name.
+    pub fn check(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+        let cause = if inputs.into_iter().any(|input| same_file::is_same_file(input, &self.path).unwrap_or(false)) {
+            Cause::IsInput
+        } else if !self.overwrite && self.path.symlink_metadata().is_ok() {
+            Cause::Exists
+        } else if !folder_of(&self.path).is_dir() {
+            Cause::NoFolder
+        } else {
+            return Ok(());
+        };
+        Err(cause.at(&self.path))
+    }
+
+    pub fn write(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> WriteResult) -> Result<()> {
+        self.write_beside(contents).map_err(|error| match error.downcast_ref::<std::io::Error>() {
+            Some(error) if error.kind() == ErrorKind::AlreadyExists => Cause::Exists.at(&self.path),
+            _ => Cause::Unwritable(error).at(&self.path),
+        })
+    }
+
+    fn write_beside(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> WriteResult) -> WriteResult {
+        // Through a link, it is the file behind it that is replaced.
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let create = |path: &Path| File::create_new(path);
+        let file = tempfile::Builder::new().prefix(".lightbench-").make_in(folder_of(&path), create)?;
+        if let Ok(replaced) = path.metadata() {
+            file.as_file().set_permissions(replaced.permissions())?;
+        }
+        let mut writer = BufWriter::with_capacity(1 << 20, file.as_file());
+        contents(&mut writer)?;
+        writer.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
+        let persisted = if self.overwrite { file.persist(&path) } else { file.persist_noclobber(&path) };
+        persisted.map_err(|failure| failure.error)?;
+        Ok(())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

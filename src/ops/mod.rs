@@ -1,0 +1,62 @@
+//! Numeric operations. Each has SIMD code and launches the file of its name in `kernels/`.
+//!
+//! An op takes planes that hold any region of a picture and treats that region's edge as the
+//! picture's. Its result is therefore exact up to its overlap from any edge that is not a real one.
+
+pub mod bilateral;
+pub mod blend;
+pub mod carry;
+pub mod colour_map;
+pub mod corner_response;
+pub mod guided;
+pub mod halve;
+pub mod integral;
+pub mod linearise;
+pub mod local_statistics;
+pub mod luma;
+pub mod patches;
+pub mod peaks;
+pub mod relax;
+pub mod resample;
+pub mod samples;
+pub mod subpixel;
+pub mod view;
+pub mod warp;
+mod window_means;
+
+use crate::compute::{Planes, Result};
+use crate::pixels::{Layout, Size};
+
+/// A flow component beyond this means that the motion is not known.
+pub const UNKNOWN_FLOW: f32 = 1e8;
+
+/// Colour planes, and the alpha that filters leave alone.
+#[derive(Clone)]
+pub struct Frame {
+    pub colour: Planes,
+    pub alpha: Option<Planes>,
+}
+
+impl Frame {
+    pub fn opaque(colour: Planes) -> Self {
+        Self { colour, alpha: None }
+    }
+
+    pub fn size(&self) -> Size {
+        self.colour.size()
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { colours: self.colour.channels(), alpha: self.alpha.is_some() }
+    }
+
+    /// Applies an op that moves pixels to colour and alpha alike.
+    pub fn map(&self, op: impl Fn(&Planes) -> Result<Planes>) -> Result<Self> {
+        Ok(Self { colour: op(&self.colour)?, alpha: self.alpha.as_ref().map(op).transpose()? })
+    }
+
+    /// For a kernel's alpha argument, which must be some buffer even when it is not read.
+    fn alpha_or_colour(&self) -> &Planes {
+        self.alpha.as_ref().unwrap_or(&self.colour)
+    }
+}

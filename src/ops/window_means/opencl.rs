@@ -1,0 +1,82 @@
+//! Fits `kernels/window_means.cl` to the device and launches it.
+
+use crate::compute::opencl::{OpenCl, Source};
+use crate::compute::{Backend, Buffer, Planes, Result};
+use crate::pixels::Size;
+
+/// About this many lines of local memory keep a whole group busy while it sums across.
+const LINES: usize = 14;
+/// The lines of local memory have this much padding, and a segment must not be longer.
+const PADDING: usize = 32;
+const PIECE_LANES: usize = 8;
+/// Plain running sums start afresh at least this often, in rows, before their rounding adds up.
+const LONGEST_BAND: usize = 256;
+
+/// One pass of a kernel that builds on `window_means.cl`.
+pub struct WindowPass<'a> {
+    pub source: Source,
+    /// The kernels that `WINDOW_KERNELS` makes: plain, exact and pieces.
+    pub names: [&'static str; 3],
+    pub defines: &'a [(&'static str, usize)],
+    pub inputs: usize,
+    pub values: usize,
+    pub radius: usize,
+    /// Whether the running sums must leave no residue, which costs a little more.
+    pub exact: bool,
+    pub settings: [f32; 4],
+}
+
+fn tune(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+impl WindowPass<'_> {
+    pub fn run(&self, on: &Backend, cl: &OpenCl, inputs: [&Planes; 3], output: &Planes) -> Result<()> {
+        let name = self.names[usize::from(self.exact)];
+        let (kernel, (group, defines)) = cl.fit_group(name, |group| {
+            let Some(defines) = self.defines_for(group, cl.device().local_memory) else { return Ok(None) };
+            Ok(Some((cl.kernel(self.source, name, &defines)?, (group, defines))))
+        })?;
+        let (size, radius, half) = (output.size(), self.radius, group / 2);
+        // Whole multiples of eight floats keep a strip's writes aligned.
+        let strip = group.saturating_sub(2 * radius).max(half) / 8 * 8;
+        let strips = size.width.div_ceil(strip);
+        let bands = (cl.device().compute_units * tune("LB_GROUPS", 4) / strips).max(1);
+        let band = size.height.div_ceil(bands).clamp(radius.max(16) / 2, LONGEST_BAND.max(2 * radius));
+        let tile = Size::new(strip, band);
+
+        let launch = |kernel: &crate::compute::opencl::Kernel, groups: Size, gaps: &Buffer| {
+            let [first, second, third] = inputs;
+            let shape = output.shape();
+            kernel.run_groups(
+                groups,
+                group,
+                &[first, second, third, output, &shape, &self.settings, &radius, &tile, gaps],
+            )
+        };
+        // Sized for the largest radius, so that a slider never allocates.
+        let piece_values = size.height * self.values;
+        let most_pieces = 2 * (size.width + 2 * radius.max(super::super::guided::LARGEST_RADIUS)).div_ceil(half);
+        let pieces = on.buffer::<f32>(most_pieces * piece_values)?;
+        let gaps = on.buffer::<f32>(size.width.div_ceil(half) * piece_values)?;
+        if 2 * radius > half {
+            let in_gap = 2 * (2 * radius / half) - 1;
+            let groups = Size::new((size.height * PIECE_LANES).div_ceil(group), 2 * (strips - 1) + in_gap);
+            launch(&cl.kernel(self.source, self.names[2], &defines)?, groups, &pieces)?;
+            let grid = Size::new(piece_values, strips);
+            cl.kernel(self.source, "window_gaps", &defines)?.run(grid, &[&pieces, &grid, &in_gap, &gaps])?;
+        }
+        launch(&kernel, Size::new(strips, size.height.div_ceil(band)), &gaps)
+    }
+
+    /// The compile-time constants for a group of this size, if its lines fit in local memory.
+    fn defines_for(&self, group: usize, local_memory: usize) -> Option<Vec<(&'static str, usize)>> {
+        let rows = (tune("LB_LINES", LINES) / self.values).clamp(1, 4);
+        let lines = rows * self.values;
+        let segment = (3..PADDING).step_by(2).find(|segment| lines * group.div_ceil(*segment) <= group)?;
+        let floats = lines * (group.next_multiple_of(segment) + PADDING) + group;
+        let own =
+            [("GROUP", group), ("ROWS", rows), ("SEGMENT", segment), ("INPUTS", self.inputs), ("VALUES", self.values)];
+        (floats * size_of::<f32>() <= local_memory).then(|| [self.defines, &own].concat())
+    }
+}

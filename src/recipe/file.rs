@@ -1,0 +1,141 @@
+//! Recipes as TOML.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Recipe;
+use crate::filters::{Settings, Step, Value};
+use crate::media::{self, Destination};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error(transparent)]
+    Media(#[from] media::Error),
+    #[error("{}, line {line}: {problem}", path.display())]
+    Invalid { path: PathBuf, line: usize, problem: String },
+}
+
+type Table = BTreeMap<String, Spanned<toml::Value>>;
+/// A problem, and the byte of the text that it is at.
+type Problem = (usize, String);
+
+#[derive(Deserialize)]
+struct Header {
+    version: Option<Spanned<u32>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    #[serde(default)]
+    interpolation: Table,
+    #[serde(default)]
+    filter: Vec<Spanned<Table>>,
+}
+
+impl Recipe {
+    /// Files named in the recipe are relative to its folder.
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let bytes = media::read_bytes(path)?;
+        let text = str::from_utf8(&bytes)
+            .map_err(|error| (error.valid_up_to(), "this is not UTF-8 text; save it as UTF-8".into()));
+        text.and_then(|text| parse(text, path.parent().unwrap_or(Path::new("")))).map_err(|(at, problem)| {
+            let line = 1 + bytes[..at].iter().filter(|byte| **byte == b'\n').count();
+            FileError::Invalid { path: path.to_owned(), line, problem }
+        })
+    }
+
+    pub fn write(&self, destination: &Destination) -> media::Result<()> {
+        destination.check(self.files())?;
+        destination.write(|output| {
+            let path = std::path::absolute(&destination.path)?;
+            let folder = path.parent().unwrap_or(&path);
+            let mut text = format!("version = {VERSION}\n");
+            if self.interpolation != Self::default().interpolation {
+                write!(text, "\n[interpolation]\n{}", lines(&self.interpolation, folder)?)?;
+            }
+            for step in &self.steps {
+                let disabled = if step.enabled { "" } else { "enabled = false\n" };
+                write!(
+                    text,
+                    "\n[[filter]]\nname = \"{}\"\n{disabled}{}",
+                    step.filter.about.name,
+                    lines(&step.settings, folder)?
+                )?;
+            }
+            Ok(output.write_all(text.as_bytes())?)
+        })
+    }
+}
+
+fn parse(text: &str, folder: &Path) -> Result<Recipe, Problem> {
+    let located = |error: toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
+    // The version is read alone first, as a later one may hold keys that this one does not know.
+    let header: Header = toml::from_str(text).map_err(located)?;
+    if let Some(version) = header.version.filter(|version| *version.get_ref() > VERSION) {
+        return Err((
+            version.span().start,
+            format!("this recipe has format {version}; open it with a later Lightbench"),
+        ));
+    }
+    let document: Document = toml::from_str(text).map_err(located)?;
+    let mut recipe = Recipe::default();
+    fill(&mut recipe.interpolation, &document.interpolation, folder)?;
+    for table in document.filter {
+        let (start, mut table) = (table.span().start, table.into_inner());
+        let name = table.remove("name").ok_or((start, "this filter needs a name, as in name = \"guided\"".into()))?;
+        let mut step = Step::named(&spelling(&name)).map_err(|error| (name.span().start, error.to_string()))?;
+        if let Some(enabled) = table.remove("enabled") {
+            step.enabled =
+                enabled.get_ref().as_bool().ok_or((enabled.span().start, "enabled must be true or false".into()))?;
+        }
+        fill(&mut step.settings, &table, folder)?;
+        step.settings.check().map_err(|error| (start, error.to_string()))?;
+        recipe.steps.push(step);
+    }
+    Ok(recipe)
+}
+
+fn spelling(value: &Spanned<toml::Value>) -> String {
+    value.get_ref().as_str().map_or_else(|| value.get_ref().to_string(), str::to_owned)
+}
+
+fn fill(settings: &mut Settings, table: &Table, folder: &Path) -> Result<(), Problem> {
+    for (key, value) in table {
+        let param = settings.parse(key, &spelling(value)).map_err(|error| (value.span().start, error.to_string()))?;
+        if let Value::File(path) = settings.get(param) {
+            settings.set(param, Value::File(folder.join(path)));
+        }
+    }
+    Ok(())
+}
+
+/// Defaults are written too, so that a recipe keeps its meaning if they change.
+fn lines(settings: &Settings, folder: &Path) -> std::io::Result<String> {
+    let mut text = String::new();
+    for (param, value) in settings.iter() {
+        let value = match value {
+            Value::Unset => continue,
+            Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => toml::Value::from(*number as i64),
+            Value::Number(number) => (*number).into(),
+            Value::Choice(option) => (*option).into(),
+            Value::File(path) => {
+                let path = std::path::absolute(path)?;
+                let name = path.strip_prefix(folder).unwrap_or(&path).to_str();
+                name.ok_or_else(|| std::io::Error::other(format!("{} has a name that is not text", path.display())))?
+                    .into()
+            }
+        };
+        text += &format!("{} = {value}\n", param.name);
+    }
+    Ok(text)
+}

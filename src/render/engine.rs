@@ -1,0 +1,254 @@
+//! Runs a recipe on one region, reusing what the last run of its kind left.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::pair::Motion;
+use super::{Request, Result, StepTime, Timings};
+use crate::compute::{Backend, Work};
+use crate::filters::{Job, Output, Param, Scale, Settings, Stage, StageData, Step};
+use crate::ops::Frame;
+use crate::ops::samples::unpack;
+use crate::pixels::{Point, Region};
+use crate::recipe::{Asset, Library, Source, SourceError};
+use crate::storage::digest;
+
+/// A draft's overlap is a multiple of this, so that dragging a radius seldom changes its region.
+const DRAFT_OVERLAP_STEP: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// The whole picture at full size.
+    Whole,
+    /// A region of a reduced picture, in that picture's pixels.
+    Draft(Region, Scale),
+    /// A region at full size, of which nothing is kept.
+    Tile(Region),
+}
+
+/// A recipe's result so far.
+#[derive(Clone)]
+pub struct Rendered {
+    /// Where the planes lie in the picture: the region asked for, with its overlap.
+    pub region: Region,
+    pub frame: Frame,
+    /// What the result is compared with. Tiles do not keep it.
+    pub original: Option<Frame>,
+    pub stage: Option<StageData>,
+    /// For each enabled step. A tile's are all its candidates, not yet selected.
+    pub points: Vec<Vec<Point>>,
+    pub timings: Timings,
+}
+
+/// The latest run of one kind of pass.
+#[derive(Default)]
+pub(super) struct Cache {
+    inputs: HashMap<(u64, Region, Scale), (Frame, Vec<Work>)>,
+    /// After the source and after each step, with a running hash of all that led there.
+    results: Vec<(u64, Rendered)>,
+}
+
+impl Cache {
+    /// A region of an asset on the device. How it got there is added to `log`.
+    pub fn load(
+        &mut self,
+        on: &Backend,
+        asset: &Asset,
+        region: Region,
+        scale: Scale,
+        log: &mut Vec<Work>,
+    ) -> Result<Frame> {
+        let key = (asset.id, region, scale);
+        if !self.inputs.contains_key(&key) {
+            let (frame, time) =
+                StepTime::measure(on, "Loading", || Ok(unpack(on, asset.for_filtering(), region, scale.reduction)?))?;
+            let frame = Frame { colour: frame.colour.with_unit_range(asset.is_unit_range), ..frame };
+            self.inputs.insert(key, (frame, time.work));
+        }
+        let (frame, work) = &self.inputs[&key];
+        work.iter().for_each(|work| work.clone().add_to(log));
+        Ok(frame.clone())
+    }
+}
+
+/// Settings, with the files that they name.
+pub(super) struct Bound<'a> {
+    pub settings: &'a Settings,
+    pub files: Vec<(&'static Param, Arc<Asset>)>,
+    pub stage: Option<Stage>,
+}
+
+impl Bound<'_> {
+    fn key_after(&self, before: u64) -> u64 {
+        digest((before, self.settings, self.stage, self.files.iter().map(|(_, asset)| asset.id).collect::<Vec<_>>()))
+    }
+}
+
+pub struct Engine {
+    pub(super) on: Backend,
+    library: Library,
+    whole: Cache,
+    draft: Cache,
+    motion: Motion,
+}
+
+impl Engine {
+    pub fn new(on: Backend, library: Library) -> Self {
+        Self { on, library, whole: Cache::default(), draft: Cache::default(), motion: Motion::default() }
+    }
+
+    pub fn backend(&self) -> &Backend {
+        &self.on
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// Makes the next run compute everything again, from inputs that stay on the device.
+    pub fn forget_results(&mut self) {
+        self.motion = Motion::default();
+        self.forget_steps();
+    }
+
+    /// Like [`Engine::forget_results`], but a pair's flow is kept.
+    pub fn forget_steps(&mut self) {
+        self.whole.results.clear();
+        self.draft.results.clear();
+    }
+
+    /// Lets go of everything but a pair's flow.
+    pub fn free_caches(&mut self) {
+        (self.whole, self.draft) = Default::default();
+        self.on.release_idle_memory();
+    }
+
+    /// How far around a region the whole recipe looks.
+    pub fn overlap(&mut self, request: &Request, scale: Scale) -> Result<usize> {
+        let of_steps: usize =
+            request.recipe.enabled_steps().map(|step| (step.filter.overlap)(&step.settings, scale)).sum();
+        let Source::Pair(frames) = &request.source else { return Ok(of_steps) };
+        let bound =
+            self.bind(request, &request.recipe.interpolation, request.recipe.enabled_steps().next().is_none())?;
+        self.motion.find(&self.on, &mut Cache::default(), frames, &bound)?;
+        Ok(of_steps + self.motion.overlap(&self.on, &bound, scale)?)
+    }
+
+    pub fn run(&mut self, request: &Request, pass: Pass) -> Result<Rendered> {
+        let (core, scale) = match pass {
+            Pass::Whole => (request.source.size().whole(), Scale::FULL),
+            Pass::Draft(core, scale) => (core, scale),
+            Pass::Tile(core) => (core, Scale::FULL),
+        };
+        let (bounds, is_tile) = (request.source.size().reduced(scale.reduction), matches!(pass, Pass::Tile(_)));
+        let overlap = if core == bounds.whole() { 0 } else { self.overlap(request, scale)? };
+        let region = core.grown(if is_tile { overlap } else { overlap.next_multiple_of(DRAFT_OVERLAP_STEP) }, bounds);
+
+        // The source comes first, and then each step.
+        let steps: Vec<&Step> = request.recipe.enabled_steps().collect();
+        let settings = [&request.recipe.interpolation].into_iter().chain(steps.iter().map(|step| &step.settings));
+        let bound = settings.enumerate().map(|(index, settings)| self.bind(request, settings, index == steps.len()));
+        let bound = bound.collect::<Result<Vec<_>>>()?;
+        let mut key = digest((request.source.ids(), region, core, scale));
+        let keys: Vec<u64> = bound
+            .iter()
+            .map(|bound| {
+                key = bound.key_after(key);
+                key
+            })
+            .collect();
+
+        let mut unkept = Cache::default();
+        let cache = match pass {
+            Pass::Whole => &mut self.whole,
+            Pass::Draft(..) => &mut self.draft,
+            Pass::Tile(_) => &mut unkept,
+        };
+        let files = bound.iter().flat_map(|bound| &bound.files).map(|(_, asset)| asset.id);
+        let assets: Vec<u64> = request.source.ids().into_iter().chain(files).collect();
+        // The whole pass always has the same region, but also keeps the frames that flow is found from.
+        cache
+            .inputs
+            .retain(|(id, of, at), _| assets.contains(id) && (pass == Pass::Whole || (*of, *at) == (region, scale)));
+        cache.results.truncate(cache.results.iter().zip(&keys).take_while(|((kept, _), key)| kept == *key).count());
+
+        let place = Place { on: &self.on, region, core, scale, is_tile };
+        for index in cache.results.len()..bound.len() {
+            let before = if is_tile { cache.results.pop() } else { cache.results.last().cloned() };
+            let rendered = match (before, &request.source) {
+                (Some((_, before)), _) => place.run_step(cache, steps[index - 1], &bound[index], before)?,
+                (None, Source::Still(asset)) => place.load_still(cache, asset)?,
+                (None, Source::Pair(frames)) => self.motion.render(&place, cache, frames, &bound[0])?,
+            };
+            cache.results.push((keys[index], rendered));
+            if is_tile {
+                cache.inputs.clear();
+            }
+        }
+        let mut rendered = cache.results[cache.results.len() - 1].1.clone();
+        if !is_tile && !steps.is_empty() {
+            rendered.original = Some(cache.results[0].1.frame.clone());
+        }
+        Ok(rendered)
+    }
+
+    fn bind<'a>(&self, request: &Request, settings: &'a Settings, is_last: bool) -> Result<Bound<'a>> {
+        settings.check()?;
+        let is_unused = *settings == request.recipe.interpolation && !request.source.is_pair();
+        let files = settings.files().filter(|_| !is_unused).map(|(param, kind, path)| {
+            let asset = self.library.get(path, kind).map_err(SourceError::from)?;
+            asset.check_size("a picture and its guide or flow", request.source.first())?;
+            Ok((param, asset))
+        });
+        Ok(Bound { settings, files: files.collect::<Result<_>>()?, stage: request.stage.filter(|_| is_last) })
+    }
+}
+
+/// Where a pass runs.
+pub(super) struct Place<'a> {
+    pub on: &'a Backend,
+    pub region: Region,
+    core: Region,
+    pub scale: Scale,
+    is_tile: bool,
+}
+
+impl Place<'_> {
+    pub fn start(&self, frame: Frame, original: Frame, timings: Timings) -> Rendered {
+        let original = Some(original).filter(|_| !self.is_tile);
+        Rendered { region: self.region, frame, original, stage: None, points: Vec::new(), timings }
+    }
+
+    fn load_still(&self, cache: &mut Cache, asset: &Asset) -> Result<Rendered> {
+        let mut timings = Timings::default();
+        let frame = cache.load(self.on, asset, self.region, self.scale, &mut timings.loading)?;
+        Ok(self.start(frame.clone(), frame, timings))
+    }
+
+    fn run_step(&self, cache: &mut Cache, step: &Step, bound: &Bound, mut rendered: Rendered) -> Result<Rendered> {
+        let Self { on, region, core, scale, .. } = *self;
+        let mut pictures = Vec::new();
+        for (param, asset) in &bound.files {
+            pictures.push((*param, cache.load(on, asset, region, scale, &mut rendered.timings.loading)?.colour));
+        }
+        let (settings, input) = (bound.settings, &rendered.frame.colour);
+        let job = Job { on, settings, scale, input, pictures: &pictures, region, core, stage: bound.stage };
+        let (output, time) = StepTime::measure(on, step.filter.about.label, || {
+            Ok(match ((step.filter.run)(&job)?, step.filter.select_points) {
+                (Output::Points(candidates), Some(select)) if !self.is_tile => {
+                    Output::Points(select(settings, candidates))
+                }
+                (output, _) => output,
+            })
+        })?;
+        rendered.timings.steps.push(time);
+        let mut points = Vec::new();
+        match output {
+            Output::Colour(colour) => rendered.frame.colour = colour,
+            Output::Points(found) => points = found,
+            Output::Stage(data) => rendered.stage = Some(data),
+        }
+        rendered.points.push(points);
+        Ok(rendered)
+    }
+}

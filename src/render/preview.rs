@@ -1,0 +1,122 @@
+//! A result in the form that the screen needs.
+
+use std::sync::Arc;
+
+use super::{Engine, Form, Pass, Request, Result, Timings};
+use crate::compute::Backend;
+use crate::filters::Scale;
+use crate::ops::Frame;
+use crate::ops::halve::halve;
+use crate::ops::samples::unpack;
+use crate::ops::view::View;
+use crate::pixels::{Depth, Point, Region, Size};
+use crate::recipe::Recipe;
+
+/// A pyramid stops at the first level whose longer side is at most this.
+const SMALLEST_LEVEL: usize = 256;
+/// A level is shown until it has this many pixels to a screen pixel; then the next takes over.
+const MOST_STEP: f64 = 3.0;
+
+/// A frame and its halvings, so that showing it costs the same at any zoom.
+pub struct Layer {
+    levels: Vec<Frame>,
+    /// Where the first level lies, in its own pixels.
+    region: Region,
+    scale: Scale,
+}
+
+impl Layer {
+    fn new(on: &Backend, frame: Frame, region: Region, scale: Scale) -> Result<Arc<Self>> {
+        let mut levels = vec![frame];
+        while let Some(level) =
+            levels.last().filter(|level| level.size().width.max(level.size().height) > SMALLEST_LEVEL)
+        {
+            levels.push(level.map(|planes| halve(on, planes, 1.0))?);
+        }
+        // Another queue is about to read them.
+        on.take_log()?;
+        Ok(Arc::new(Self { levels, region, scale }))
+    }
+
+    pub fn frame(&self) -> &Frame {
+        &self.levels[0]
+    }
+
+    /// The level and view for a screen of `size` whose corner is at `origin` of the source, with
+    /// `step` source pixels to each of its own.
+    pub fn view(&self, origin: [f64; 2], step: f64, size: Size) -> (&Frame, View) {
+        let reduction = self.scale.reduction as f64;
+        let level = (0..self.levels.len() - 1)
+            .take_while(|level| step / reduction / f64::from(1 << level) >= MOST_STEP)
+            .count();
+        let shrink = f64::from(1 << level);
+        let along = |at: f64, start: usize| ((at / reduction - start as f64) / shrink) as f32;
+        let origin = [along(origin[0], self.region.x), along(origin[1], self.region.y)];
+        (&self.levels[level], View { origin, step: (step / reduction / shrink) as f32, size })
+    }
+
+    /// Where a pixel of the source is in [`Layer::frame`].
+    pub fn locate(&self, x: usize, y: usize) -> Option<Region> {
+        let pixel = Region::new(x..x + 1, y..y + 1).reduced(self.scale.reduction);
+        self.region.covers(pixel).then(|| pixel.within(self.region))
+    }
+}
+
+#[derive(Clone)]
+pub struct Preview {
+    pub result: Arc<Layer>,
+    pub original: Arc<Layer>,
+    /// For each enabled step.
+    pub points: Vec<Vec<Point>>,
+    pub timings: Timings,
+    /// For a draft, the part of the source that it shows.
+    pub draft_of: Option<Region>,
+}
+
+impl Engine {
+    /// Layers of `earlier` previews are used again where their frame has not changed.
+    pub fn preview(&mut self, request: &Request, pass: Pass, earlier: &[&Preview]) -> Result<Preview> {
+        match self.preview_on_device(request, pass, earlier) {
+            Err(error) if error.is_out_of_memory() && pass == Pass::Whole => self.preview_in_tiles(request),
+            outcome => outcome,
+        }
+    }
+
+    fn preview_on_device(&mut self, request: &Request, pass: Pass, earlier: &[&Preview]) -> Result<Preview> {
+        let rendered = self.run(request, pass)?;
+        let (scale, draft_of) = match pass {
+            Pass::Draft(core, scale) => (scale, Some(core.enlarged(scale.reduction, request.source.size()))),
+            Pass::Whole | Pass::Tile(_) => (Scale::FULL, None),
+        };
+        let mut known: Vec<Arc<Layer>> =
+            earlier.iter().flat_map(|preview| [preview.result.clone(), preview.original.clone()]).collect();
+        let mut layer = |frame: Frame| -> Result<Arc<Layer>> {
+            if let Some(same) = known.iter().find(|layer| layer.frame().colour.is_same_as(&frame.colour)) {
+                return Ok(same.clone());
+            }
+            known.push(Layer::new(&self.on, frame, rendered.region, scale)?);
+            Ok(known[known.len() - 1].clone())
+        };
+        let result = layer(rendered.frame_in(&self.on, Form::Visible)?)?;
+        let original = layer(rendered.original.clone().unwrap_or_else(|| rendered.frame.clone()))?;
+        Ok(Preview { result, original, points: rendered.points, timings: rendered.timings, draft_of })
+    }
+
+    /// For a picture that the device cannot hold: the layers are put together in host memory.
+    fn preview_in_tiles(&mut self, request: &Request) -> Result<Preview> {
+        self.free_caches();
+        let (host, whole) = (Backend::cpu(None)?, request.source.size().whole());
+        let layer = |picture: &_| Layer::new(&host, unpack(&host, picture, whole, 1)?, whole, Scale::FULL);
+        let (picture, findings) = self.picture(request, Form::Visible, Depth::Float, &|_| ())?;
+        let result = layer(&picture)?;
+        drop(picture);
+        let original = if request.source.is_pair() && request.recipe.enabled_steps().next().is_some() {
+            let recipe = Recipe { steps: Vec::new(), ..request.recipe.clone() };
+            let unfiltered = Request { source: request.source.clone(), recipe, stage: None };
+            layer(&self.picture(&unfiltered, Form::Visible, Depth::Float, &|_| ())?.0)?
+        } else {
+            layer(request.source.first().for_filtering())?
+        };
+        Ok(Preview { result, original, points: findings.points, timings: findings.timings, draft_of: None })
+    }
+}

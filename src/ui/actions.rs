@@ -1,0 +1,120 @@
+//! Everything that a menu item, a button or a key can ask for, named once.
+
+use std::path::PathBuf;
+
+use egui::{Button, Event, Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::canvas::Compare;
+use super::files::Purpose;
+use crate::devices::Choice;
+
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    Pick(Purpose),
+    Open(Vec<PathBuf>),
+    Export,
+    Close,
+    Quit,
+    Undo,
+    Redo,
+    Copy,
+    Paste,
+    SwapFrames,
+    SplitPair,
+    Fit,
+    ActualPixels,
+    ZoomIn,
+    ZoomOut,
+    Compare(Compare),
+    UseDevice(Choice),
+    MeasureCpu,
+    ShowKeys,
+}
+
+/// The actions asked for in this frame. They are carried out once it is drawn.
+#[derive(Default)]
+pub struct Actions(pub Vec<Action>);
+
+const fn command(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+/// Redo comes before undo, as a shortcut also matches with Shift added.
+pub const SHORTCUTS: &[(Action, KeyboardShortcut)] = &[
+    (Action::Pick(Purpose::Open), command(Key::O)),
+    (Action::Export, command(Key::E)),
+    (Action::Close, command(Key::W)),
+    (Action::Quit, command(Key::Q)),
+    (Action::Redo, KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z)),
+    (Action::Undo, command(Key::Z)),
+    (Action::Copy, command(Key::C)),
+    (Action::Paste, command(Key::V)),
+    (Action::Fit, plain(Key::F)),
+    (Action::ActualPixels, plain(Key::Num1)),
+    (Action::ZoomIn, plain(Key::Plus)),
+    (Action::ZoomOut, plain(Key::Minus)),
+    (Action::Compare(Compare::Result), plain(Key::R)),
+    (Action::Compare(Compare::Wipe), plain(Key::W)),
+    (Action::Compare(Compare::SideBySide), plain(Key::S)),
+    (Action::Compare(Compare::Difference), plain(Key::D)),
+    (Action::ShowKeys, plain(Key::Questionmark)),
+];
+
+impl Action {
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Pick(purpose) => purpose.label(),
+            Self::Open(_) => "Open",
+            Self::Export => "Export…",
+            Self::Close => "Close picture",
+            Self::Quit => "Quit",
+            Self::Undo => "Undo",
+            Self::Redo => "Redo",
+            Self::Copy => "Copy result",
+            Self::Paste => "Paste picture",
+            Self::SwapFrames => "Swap frames",
+            Self::SplitPair => "Split into two pictures",
+            Self::Fit => "Fit",
+            Self::ActualPixels => "Actual pixels",
+            Self::ZoomIn => "Zoom in",
+            Self::ZoomOut => "Zoom out",
+            Self::Compare(compare) => compare.label(),
+            Self::UseDevice(_) => "Use device",
+            Self::MeasureCpu => "Measure",
+            Self::ShowKeys => "Keyboard shortcuts",
+        }
+    }
+
+    pub fn shortcut_text(&self, ui: &Ui) -> String {
+        match SHORTCUTS.iter().find(|(action, _)| action == self) {
+            Some((_, shortcut)) if shortcut.modifiers.is_none() => shortcut.logical_key.symbol_or_name().into(),
+            Some((_, shortcut)) => shortcut.format(&egui::ModifierNames::NAMES, ui.ctx().os().is_mac()),
+            None => String::new(),
+        }
+    }
+}
+
+impl Actions {
+    pub fn push_if(&mut self, is_asked: bool, action: Action) {
+        self.0.extend(is_asked.then_some(action));
+    }
+
+    pub fn menu_item(&mut self, ui: &mut Ui, action: Action, is_enabled: bool) {
+        let button = Button::new(action.label()).shortcut_text(action.shortcut_text(ui));
+        self.push_if(ui.add_enabled(is_enabled, button).accessible_name(action.label()).clicked(), action);
+    }
+
+    /// Takes the shortcuts that were pressed. The platform turns Ctrl+C and Ctrl+V into events.
+    pub fn read_keys(&mut self, ui: &Ui) {
+        ui.input_mut(|input| {
+            for (action, shortcut) in SHORTCUTS {
+                self.push_if(input.consume_shortcut(shortcut), action.clone());
+            }
+            self.push_if(input.events.contains(&Event::Copy), Action::Copy);
+        });
+    }
+}

@@ -1,0 +1,229 @@
+//! What the window does about input, actions and messages.
+
+use std::path::PathBuf;
+
+use egui::{ColorImage, Event, Ui, ViewportCommand};
+
+use super::App;
+use crate::compute::opencl::list_devices;
+use crate::devices::{Choice, Survey};
+use crate::display::open_for_window;
+use crate::filters::Value;
+use crate::media::{self, Destination};
+use crate::pixels::{Depth, Layout, Picture, Samples, Size};
+use crate::recipe::{Asset, Recipe, Source};
+use crate::render::{self, Form};
+use crate::ui::actions::{Action, Actions};
+use crate::ui::dialogs::{PathPrompt, typed_path};
+use crate::ui::document::Entry;
+use crate::ui::files::{self, Purpose};
+use crate::ui::live::Live;
+use crate::ui::tasks::Message;
+use crate::ui::viewport::Viewport;
+
+const ZOOM_STEP: f32 = std::f32::consts::SQRT_2;
+const RGBA: Layout = Layout { colours: 3, alpha: true };
+
+impl App {
+    pub(super) fn read_input(&mut self, ui: &Ui, actions: &mut Actions) {
+        let dropped: Vec<_> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        actions.push_if(!dropped.is_empty(), Action::Open(dropped));
+        if ui.ctx().text_edit_focused() || self.export_dialog.is_open || self.prompt.is_some() || self.shows_keys {
+            return;
+        }
+        actions.read_keys(ui);
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::PasteImage(image) => self.paste(image),
+                Event::Paste(text) => {
+                    match text.lines().map(typed_path).filter(|path| path.is_file()).collect::<Vec<_>>() {
+                        paths if paths.is_empty() => {
+                            self.notices.error("The clipboard holds no picture, and no path to one.")
+                        }
+                        paths => actions.0.push(Action::Open(paths)),
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: Action) {
+        let context = self.tasks.context.clone();
+        match action {
+            Action::Pick(purpose) => self.pick(purpose),
+            Action::Open(paths) => self.open(paths, false),
+            Action::Export => self.document.request().iter().for_each(|request| self.export_dialog.open(request)),
+            Action::Close => self.document.replace(|_| Vec::new()),
+            Action::Quit => context.send_viewport_cmd(ViewportCommand::Close),
+            Action::Undo => self.document.history.undo(),
+            Action::Redo => self.document.history.redo(),
+            Action::Copy => self.copy(),
+            Action::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Action::SwapFrames => self.document.replace(|source| vec![source.reversed()]),
+            Action::SplitPair => {
+                self.document.replace(|source| source.assets().iter().cloned().map(Source::Still).collect())
+            }
+            Action::Fit => self.canvas.viewport = Viewport::Fit,
+            Action::ActualPixels => self.canvas.zoom(|_| 1.0),
+            Action::ZoomIn => self.canvas.zoom(|zoom| zoom * ZOOM_STEP),
+            Action::ZoomOut => self.canvas.zoom(|zoom| zoom / ZOOM_STEP),
+            Action::Compare(compare) => self.canvas.compare = compare,
+            Action::UseDevice(choice) => self.choose_device(choice),
+            Action::MeasureCpu => self.live.iter_mut().for_each(|live| live.measure_cpu(true)),
+            Action::ShowKeys => self.shows_keys = true,
+        }
+    }
+
+    pub(super) fn receive(&mut self, message: Message) {
+        let Some(live) = &mut self.live else { return };
+        match message {
+            Message::Rendered(outcome) => live.receive(outcome),
+            Message::CpuTimed(ticket, time) => live.receive_cpu_time(ticket, time),
+            Message::Surveyed(survey, choice, number) => {
+                self.survey = Some(survey);
+                if choice == self.device.0 {
+                    self.device.1 = false;
+                    if let Err(error) = number.map_err(Into::into).and_then(|number| self.use_device(number)) {
+                        self.notices.error(error);
+                    }
+                }
+            }
+            Message::Opened(entries, problems) => {
+                self.files_opening -= 1;
+                problems.into_iter().for_each(|problem| self.notices.error(problem));
+                entries.iter().flat_map(|entry| entry.source.assets()).for_each(|asset| self.recent.add(&asset.path));
+                if !entries.is_empty() {
+                    self.canvas.viewport = Viewport::Fit;
+                }
+                self.document.add(entries);
+            }
+            Message::RecipeRead(recipe) => self.document.history.current = recipe,
+            Message::Picked(purpose, paths) => {
+                self.is_picking = false;
+                self.use_paths(purpose, paths);
+            }
+            Message::NoDialog(purpose) => (self.is_picking, self.prompt) = (false, Some(PathPrompt::new(purpose))),
+            Message::Done(news) => self.notices.tell(news),
+            Message::Failed(error) => self.notices.error(error),
+        }
+    }
+
+    /// Recipes among the files are loaded as such.
+    pub(super) fn open(&mut self, paths: Vec<PathBuf>, must_pair: bool) {
+        let (recipes, pictures): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| path.extension().is_some_and(|ending| ending == "toml"));
+        self.use_paths(Purpose::LoadRecipe, recipes);
+        self.files_opening += 1;
+        files::open(pictures, must_pair, &self.tasks);
+    }
+
+    pub(super) fn choose_device(&mut self, choice: Choice) {
+        self.device = (choice, true);
+        let (known, program) = (self.survey.clone(), self.program.clone());
+        self.tasks.spawn(move || {
+            let mut survey = known.unwrap_or_else(|| Survey::remembered(&program));
+            let mut number = survey.resolve(choice);
+            // Loading the drivers is slow, so it is done here. It also shows whether the card is still there.
+            if let Ok(Some(chosen)) = number
+                && !list_devices()
+                    .is_ok_and(|all| all.iter().any(|device| device.is_same_as(&survey.devices[chosen].info)))
+            {
+                survey = Survey::fresh(&program);
+                number = survey.resolve(choice);
+            }
+            Message::Surveyed(survey, choice, number)
+        });
+    }
+
+    fn use_device(&mut self, number: Option<usize>) -> Result<(), Box<dyn std::error::Error>> {
+        let live = match number.zip(self.survey.as_ref()) {
+            Some((number, survey)) => {
+                let (backend, route) =
+                    open_for_window(self.gl.as_ref(), &survey.devices[number].info, self.memory_limit)?;
+                Live::new(backend, route, &self.tasks)?
+            }
+            None if self.live.as_ref().is_some_and(|live| live.reader.device.is_cpu()) => return Ok(()),
+            None => Live::on_cpu(self.memory_limit, &self.tasks)?,
+        };
+        self.canvas.release_textures();
+        if let (Some(old), Some(new)) = (self.live.replace(live), &mut self.live) {
+            new.take_over_from(old);
+        }
+        Ok(())
+    }
+
+    fn pick(&mut self, purpose: Purpose) {
+        if !std::mem::replace(&mut self.is_picking, true) {
+            let source = self.document.entry().map(|entry| entry.source.first().path.clone());
+            purpose.pick(
+                if purpose == Purpose::Export { self.export_dialog.path() } else { source.unwrap_or_default() },
+                &self.tasks,
+            );
+        }
+    }
+
+    fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+        let Some(path) = paths.first().cloned() else { return };
+        match purpose {
+            Purpose::Open | Purpose::OpenPair => self.open(paths, purpose == Purpose::OpenPair),
+            Purpose::Export => self.export_dialog.set_path(&path),
+            Purpose::LoadRecipe => {
+                self.tasks.spawn(move || {
+                    Recipe::read(&path).map_or_else(|error| Message::Failed(error.to_string()), Message::RecipeRead)
+                });
+            }
+            Purpose::SaveRecipe => {
+                let recipe = self.document.history.current.clone();
+                let sources = self
+                    .document
+                    .entries
+                    .iter()
+                    .flat_map(|entry| entry.source.assets())
+                    .map(|asset| asset.path.clone());
+                // The dialog has asked about replacing.
+                let (sources, destination) = (sources.collect::<Vec<_>>(), Destination { path, overwrite: true });
+                self.tasks.spawn(move || {
+                    let saved = destination.check(sources).and_then(|()| recipe.write(&destination));
+                    saved.map(|()| format!("Saved {}", destination.path.display())).into()
+                });
+            }
+            Purpose::Parameter { owner, name, .. } => {
+                let values = self.document.settings_mut(owner).into_iter().flat_map(|settings| settings.iter_mut());
+                values
+                    .filter(|(param, _)| param.name == name)
+                    .for_each(|(_, value)| *value = Value::File(path.clone()));
+            }
+        }
+    }
+
+    fn copy(&mut self) {
+        let (Some(request), Some(live)) = (self.document.request(), &self.live) else { return };
+        let (engine, context) = (live.spare_engine(), self.tasks.context.clone());
+        self.tasks.spawn(move || {
+            let copy = || -> render::Result<String> {
+                let (picture, _) = engine?.picture(&request, Form::Visible, Depth::Eight, &|_| ())?;
+                let size = [picture.size.width, picture.size.height];
+                context
+                    .copy_image(ColorImage::from_rgba_unmultiplied(size, media::with_layout(&picture, RGBA).bytes()));
+                Ok("Copied to the clipboard.".into())
+            };
+            copy().into()
+        });
+    }
+
+    fn paste(&mut self, image: std::sync::Arc<ColorImage>) {
+        self.files_opening += 1;
+        self.tasks.spawn(move || {
+            let layout = Layout { alpha: image.pixels().iter().any(|pixel| !pixel.is_opaque()), ..RGBA };
+            let samples = image
+                .pixels()
+                .iter()
+                .flat_map(|pixel| pixel.to_srgba_unmultiplied().into_iter().take(layout.channels()));
+            let picture =
+                Picture::new(Size::new(image.width(), image.height()), layout, Samples::Eight(samples.collect()));
+            Message::Opened(vec![Entry::new(Source::Still(Asset::new("Pasted", picture)))], Vec::new())
+        });
+    }
+}

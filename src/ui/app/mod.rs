@@ -1,0 +1,245 @@
+//! The window's state, and how a frame is laid out.
+
+mod events;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use egui::{CentralPanel, Margin, Panel, RichText, Ui};
+use lucide_icons::Icon;
+
+use super::actions::{Action, Actions};
+use super::canvas::{Canvas, Compare};
+use super::dialogs::{self, PathPrompt};
+use super::document::{Document, Entry};
+use super::export_dialog::{ExportDialog, Running};
+use super::files::{Purpose, Recent};
+use super::live::Live;
+use super::notices::{Notices, notice};
+use super::tasks::{Message, Tasks};
+use super::{Launch, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
+use crate::devices::{Choice, Survey};
+use crate::recipe::{Asset, Source};
+
+/// What the sample opens with: smoothing that is plain to see.
+const SAMPLE_FILTER: &str = "guided:radius=6,eps=0.01";
+
+pub struct App {
+    document: Document,
+    canvas: Canvas,
+    /// Absent only once the window is closing.
+    live: Option<Live>,
+    exports: Vec<Running>,
+    export_dialog: ExportDialog,
+    prompt: Option<PathPrompt>,
+    notices: Notices,
+    recent: Recent,
+    survey: Option<Survey>,
+    /// The latest choice, and whether the drivers are still being asked about it.
+    device: (Choice, bool),
+    files_opening: usize,
+    is_picking: bool,
+    shows_keys: bool,
+    shows_welcome: bool,
+    shows_timing_details: bool,
+    title: String,
+    tasks: Tasks,
+    messages: Receiver<Message>,
+    gl: Option<Arc<glow::Context>>,
+    memory_limit: Option<usize>,
+    program: PathBuf,
+}
+
+impl App {
+    pub fn new(
+        context: &eframe::CreationContext,
+        launch: Launch,
+    ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        theme::install(&context.egui_ctx);
+        let Launch { files, mut recipe, device, memory_limit, program } = launch;
+        let (tasks, messages) = Tasks::new(context.egui_ctx.clone());
+        let shows_sample = files.is_empty();
+        if shows_sample && recipe.steps.is_empty() {
+            recipe.steps.push(SAMPLE_FILTER.parse()?);
+        }
+        let mut app = Self {
+            document: Document::new(recipe),
+            canvas: Canvas::new(context.gl.as_ref())?,
+            // The CPU shows the first picture while the drivers load.
+            live: Some(Live::on_cpu(memory_limit, &tasks)?),
+            exports: Vec::new(),
+            export_dialog: ExportDialog::default(),
+            prompt: None,
+            notices: Notices::default(),
+            recent: Recent::load(),
+            survey: None,
+            device: (device, false),
+            files_opening: 0,
+            is_picking: false,
+            shows_keys: false,
+            shows_welcome: shows_sample,
+            shows_timing_details: false,
+            title: String::new(),
+            tasks,
+            messages,
+            gl: context.gl.clone(),
+            memory_limit,
+            program,
+        };
+        app.choose_device(device);
+        if shows_sample {
+            let mut sample = Entry::new(Source::Still(Asset::sample()));
+            sample.is_sample = true;
+            app.document.add(vec![sample]);
+            app.canvas.compare = Compare::Wipe;
+        } else {
+            app.open(files, false);
+        }
+        Ok(app)
+    }
+
+    fn panels(&mut self, ui: &mut Ui, live: &Live, actions: &mut Actions) {
+        let padded = |vertical| theme::panel(Margin::symmetric(theme::MARGIN, vertical));
+        Panel::top("toolbar").exact_size(42.0).frame(padded(0)).show(ui, |ui| {
+            toolbar::show(ui, &self.document, &mut self.canvas, &self.recent, actions);
+        });
+        Panel::bottom("status").frame(padded(3)).show(ui, |ui| {
+            status::show(ui, &self.document, live, self.canvas.hovered_pixel, self.survey.as_ref(), actions);
+        });
+        Panel::left("sources").exact_size(132.0).resizable(false).frame(padded(theme::MARGIN)).show(ui, |ui| {
+            sources::show(ui, &mut self.document, actions);
+        });
+        Panel::right("filters").exact_size(316.0).resizable(false).frame(theme::panel(Margin::ZERO)).show(ui, |ui| {
+            let why_alone = self.why_cpu_alone();
+            Panel::bottom("timing").frame(padded(8)).show(ui, |ui| {
+                timing::show(ui, live, &mut self.shows_timing_details, &why_alone, actions);
+            });
+            let found: Vec<usize> =
+                live.preview.iter().flat_map(|preview| &preview.value.points).map(Vec::len).collect();
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                padded(theme::MARGIN).show(ui, |ui| {
+                    widgets::section_title(ui, "Filters");
+                    stack::show(ui, &mut self.document, &found, actions);
+                });
+            });
+        });
+        if self.document.is_pair() {
+            Panel::bottom("pair")
+                .exact_size(64.0)
+                .frame(padded(0))
+                .show(ui, |ui| pair_bar::show(ui, &mut self.document, actions));
+        }
+    }
+
+    fn picture(&mut self, ui: &mut Ui, live: &mut Live, actions: &mut Actions) {
+        let area = ui.max_rect();
+        self.document.drop_lost_stage();
+        let request = self.document.request();
+        let size = request.as_ref().map(|request| request.source.size());
+        // Asked for before anything is drawn, so that the worker runs beside this frame.
+        live.want(request, size.map(|size| self.canvas.sight(ui, size)));
+        if let Some(size) = size {
+            let subject = self.document.stage.map_or(Compare::Result.label(), |(_, stage)| stage.label);
+            if let Err(error) = self.canvas.show(ui, size, live, subject) {
+                self.notices.error(error);
+            }
+            live.note_drawn();
+        } else if self.files_opening == 0 {
+            self.canvas.placement = None;
+            ui.vertical_centered(|ui| {
+                ui.add_space(area.height() / 2.0 - 70.0);
+                ui.label(widgets::icon(Icon::ImagePlus).size(36.0).color(theme::TEXT_FAINT));
+                ui.label(
+                    RichText::new("Drop a photo here, or two frames to interpolate.").color(theme::TEXT_SECONDARY),
+                );
+                actions.push_if(ui.add(widgets::primary_button("Open…")).clicked(), Action::Pick(Purpose::Open));
+            });
+        }
+        self.shows_welcome &= self.document.entry().is_some_and(|entry| entry.is_sample);
+        self.exports.retain(|export| !export.is_finished());
+        self.notices.show(ui, area, |ui| {
+            if self.shows_welcome {
+                let keys = Action::Pick(Purpose::Open).shortcut_text(ui);
+                let text = format!("This is a sample. Drop your own photo here, or press {keys}.");
+                self.shows_welcome = !notice(ui, Icon::Info, theme::ACCENT, &text, |ui| {
+                    widgets::icon_button(ui, Icon::X, "Dismiss").clicked()
+                });
+            }
+            if self.files_opening > 0 {
+                notice(ui, Icon::FolderOpen, theme::ACCENT, "Opening…", |_| ());
+            }
+            self.exports.iter().for_each(|export| export.show(ui));
+            if let Some(problem) = &live.problem {
+                notice(ui, Icon::CircleAlert, theme::ERROR, problem, |_| ());
+            }
+        });
+    }
+
+    fn dialogs(&mut self, ui: &Ui, live: &Live, actions: &mut Actions) {
+        self.shows_keys = self.shows_keys && dialogs::keys(ui);
+        if self.export_dialog.is_open
+            && let Some(request) = self.document.request()
+            && let Some(export) = self.export_dialog.show(ui, &request, actions)
+        {
+            match live.spare_engine() {
+                Ok(engine) => self.exports.push(Running::start(export, engine, request, &self.tasks)),
+                Err(error) => self.notices.error(error),
+            }
+        }
+        if let Some(prompt) = &mut self.prompt
+            && let Some(paths) = prompt.show(ui)
+        {
+            self.tasks.send(Message::Picked(prompt.purpose, paths));
+            self.prompt = None;
+        }
+    }
+
+    /// Why there is no device to compare the CPU with.
+    fn why_cpu_alone(&self) -> String {
+        match (&self.survey, self.device) {
+            (_, (Choice::Cpu, _)) => "Choose a device below to compare the CPU with.".into(),
+            (None, _) | (_, (_, true)) => "Looking for an OpenCL device…".into(),
+            (Some(survey), _) => format!("{}.", widgets::capitalised(&survey.why_no_gpu())),
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        while let Ok(message) = self.messages.try_recv() {
+            self.receive(message);
+        }
+        let mut actions = Actions::default();
+        self.read_input(ui, &mut actions);
+        let Some(mut live) = self.live.take() else { return };
+        self.panels(ui, &live, &mut actions);
+        CentralPanel::no_frame()
+            .frame(egui::Frame::new().fill(theme::CANVAS))
+            .show(ui, |ui| self.picture(ui, &mut live, &mut actions));
+        self.dialogs(ui, &live, &mut actions);
+        self.live = Some(live);
+
+        // One drag, or one held key, is one step to undo.
+        if ui.input(|input| !input.pointer.any_down() && input.keys_down.is_empty()) {
+            self.document.history.settle();
+        }
+        for action in actions.0 {
+            self.perform(action);
+            ui.request_repaint();
+        }
+        let title = self.document.entry().map_or("Lightbench".into(), |entry| format!("{} – Lightbench", entry.name()));
+        if title != self.title {
+            ui.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    /// OpenCL must let go of everything before OpenGL does.
+    fn on_exit(&mut self, _: Option<&glow::Context>) {
+        self.exports.clear();
+        self.canvas.release_textures();
+        self.live = None;
+        self.messages.try_iter().for_each(drop);
+    }
+}

@@ -1,0 +1,126 @@
+//! Choosing files, opening them, and remembering the recent ones.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::document::{Entry, Owner};
+use super::tasks::{Message, Tasks};
+use crate::filters::FileKind;
+use crate::recipe::{Asset, Source};
+use crate::{media, storage};
+
+/// `rfd` answers as if cancelled when it has no dialog to show, but far sooner than a person could.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+const MOST_RECENT: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    OpenPair,
+    LoadRecipe,
+    SaveRecipe,
+    Export,
+    Parameter { owner: Owner, name: &'static str, holds: FileKind },
+}
+
+impl Purpose {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Open => "Open…",
+            Self::OpenPair => "Open two frames…",
+            Self::LoadRecipe => "Load recipe…",
+            Self::SaveRecipe => "Save recipe…",
+            Self::Export => "Export to…",
+            Self::Parameter { holds: FileKind::Picture, .. } => "Choose a picture…",
+            Self::Parameter { holds: FileKind::Flow, .. } => "Choose a flow…",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        self.label().trim_end_matches('…')
+    }
+
+    /// Shows the system's dialog, starting at `near`.
+    pub fn pick(self, near: PathBuf, tasks: &Tasks) {
+        tasks.spawn(move || {
+            let mut dialog = rfd::FileDialog::new().set_title(self.title());
+            if let Some(folder) = near.parent().filter(|folder| folder.is_dir()) {
+                dialog = dialog.set_directory(folder);
+            }
+            let named = |dialog: rfd::FileDialog, path: &Path| {
+                dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy())
+            };
+            let only = |dialog: rfd::FileDialog, name: &str, extensions: &[&str]| {
+                let both_cases: Vec<_> =
+                    extensions.iter().flat_map(|ending| [ending.to_string(), ending.to_uppercase()]).collect();
+                dialog.add_filter(name, &both_cases).add_filter("All files", &["*"])
+            };
+            let start = Instant::now();
+            let paths = match self {
+                Self::Open | Self::OpenPair => {
+                    only(dialog, "Pictures", media::EXTENSIONS).pick_files().unwrap_or_default()
+                }
+                Self::LoadRecipe => Vec::from_iter(only(dialog, "Recipes", &["toml"]).pick_file()),
+                Self::SaveRecipe => Vec::from_iter(named(dialog, &near.with_extension("toml")).save_file()),
+                Self::Export => Vec::from_iter(named(dialog, &near).save_file()),
+                Self::Parameter { holds: FileKind::Picture, .. } => {
+                    Vec::from_iter(only(dialog, "Pictures", media::EXTENSIONS).pick_file())
+                }
+                Self::Parameter { holds: FileKind::Flow, .. } => {
+                    Vec::from_iter(only(dialog, "Flows", &["flo"]).pick_file())
+                }
+            };
+            if paths.is_empty() && start.elapsed() < QUICKEST_CANCEL {
+                Message::NoDialog(self)
+            } else {
+                Message::Picked(self, paths)
+            }
+        });
+    }
+}
+
+/// Two files of one size become a pair. If `must_pair`, anything else is also reported.
+pub fn open(paths: Vec<PathBuf>, must_pair: bool, tasks: &Tasks) {
+    tasks.spawn(move || {
+        let (assets, mut problems): (Vec<_>, Vec<_>) = paths.par_iter().partition_map(|path| match Asset::open(path) {
+            Ok(asset) => rayon::iter::Either::Left(asset),
+            Err(error) => rayon::iter::Either::Right(error.to_string()),
+        });
+        let pair = match &assets[..] {
+            [first, second] => Source::pair(first.clone(), second.clone()).map_err(|error| error.to_string()),
+            _ => Err("Choose exactly two files to open them as a pair of frames.".into()),
+        };
+        let sources = pair.map(|pair| vec![pair]).unwrap_or_else(|problem| {
+            problems.extend((must_pair && problems.is_empty()).then_some(problem));
+            assets.into_iter().map(Source::Still).collect()
+        });
+        Message::Opened(sources.into_iter().map(Entry::new).collect(), problems)
+    });
+}
+
+/// The files that were opened last, newest first.
+pub struct Recent(pub Vec<PathBuf>);
+
+impl Recent {
+    pub fn load() -> Self {
+        let saved = Self::file().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
+        Self(saved.unwrap_or_default())
+    }
+
+    pub fn add(&mut self, path: &Path) {
+        let Ok(path) = path.canonicalize() else { return };
+        self.0.retain(|known| *known != path);
+        self.0.insert(0, path);
+        self.0.truncate(MOST_RECENT);
+        let texts: Vec<_> = self.0.iter().filter_map(|path| path.to_str()).collect();
+        if let (Some(file), Ok(json)) = (Self::file(), serde_json::to_vec_pretty(&texts)) {
+            storage::remember(&file, &json);
+        }
+    }
+
+    fn file() -> Option<PathBuf> {
+        storage::settings_file("recent.json")
+    }
+}

@@ -1,0 +1,175 @@
+//! One back end at work for the window: its worker, its latest preview, and the times of both sides.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use super::tasks::{Message, Tasks};
+use crate::compute::opencl::DeviceKind;
+use crate::compute::{self, Backend};
+use crate::display::{Reader, Route};
+use crate::recipe::Library;
+use crate::render::{self, CpuTime, CpuTimer, Engine, Outcome, Preview, Request, Sight, Timings, Worker};
+
+const HISTORY: usize = 120;
+
+/// Something measured or made for the request with this ticket.
+pub struct Ticketed<T> {
+    pub ticket: u64,
+    pub value: T,
+}
+
+pub struct Live {
+    worker: Worker,
+    /// Absent when the back end is the CPU itself.
+    cpu_timer: Option<CpuTimer>,
+    library: Library,
+    /// Tickets are unique across back ends. Earlier ones than this are another's, or another source's.
+    first_ticket: u64,
+    submitted: Option<(Ticketed<Request>, Sight)>,
+    unanswered: VecDeque<Ticketed<Instant>>,
+    answered_change: Option<Instant>,
+    pub preview: Option<Ticketed<Preview>>,
+    pub problem: Option<String>,
+    pub device_times: Option<Ticketed<Timings>>,
+    pub cpu_time: Option<Ticketed<CpuTime>>,
+    /// The device's total for recent settings, oldest first.
+    pub totals: VecDeque<Duration>,
+    /// From a change to the drawing of the first frame that shows it.
+    pub latencies: VecDeque<Duration>,
+    pub reader: Reader,
+}
+
+fn next_ticket() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+fn note(history: &mut VecDeque<Duration>, time: Duration) {
+    history.drain(..history.len().saturating_sub(HISTORY - 1));
+    history.push_back(time);
+}
+
+impl Live {
+    pub fn on_cpu(memory_limit: Option<usize>, tasks: &Tasks) -> render::Result<Self> {
+        Self::new(Backend::cpu(memory_limit)?, Route::Copied("the CPU works in host memory".into()), tasks)
+    }
+
+    pub fn new(backend: Backend, route: Route, tasks: &Tasks) -> render::Result<Self> {
+        let (library, to_window, from_timer) = (Library::default(), tasks.clone(), tasks.clone());
+        let timer =
+            || CpuTimer::spawn(library.clone(), move |ticket, time| from_timer.send(Message::CpuTimed(ticket, time)));
+        Ok(Self {
+            worker: Worker::spawn(Engine::new(backend.sibling()?, library.clone()), move |outcome| {
+                to_window.send(Message::Rendered(outcome))
+            }),
+            cpu_timer: (!backend.is_cpu()).then(timer).transpose()?,
+            library,
+            first_ticket: next_ticket(),
+            submitted: None,
+            unanswered: VecDeque::new(),
+            answered_change: None,
+            preview: None,
+            problem: None,
+            device_times: None,
+            cpu_time: None,
+            totals: VecDeque::new(),
+            latencies: VecDeque::new(),
+            reader: Reader::new(backend, route)?,
+        })
+    }
+
+    /// Keeps the picture of an earlier back end on screen until this one has its own, where it can
+    /// be read from here.
+    pub fn take_over_from(&mut self, earlier: Self) {
+        self.preview = earlier.preview.filter(|preview| preview.value.result.frame().colour.buffer().is_on_host());
+        self.submitted = earlier.submitted;
+    }
+
+    /// An engine for another thread, on the same device.
+    pub fn spare_engine(&self) -> compute::Result<Engine> {
+        Ok(Engine::new(self.reader.device.sibling()?, self.library.clone()))
+    }
+
+    /// What the device's times are headed with. An OpenCL device that is no GPU is not called one.
+    pub fn side_name(&self) -> &'static str {
+        match &self.reader.device {
+            Backend::Cpu(_) => "CPU",
+            Backend::OpenCl(cl) if cl.device().kind == DeviceKind::Gpu => "GPU",
+            Backend::OpenCl(_) => "OpenCL",
+        }
+    }
+
+    pub fn is_current<T>(&self, ticketed: &Ticketed<T>) -> bool {
+        self.submitted.as_ref().is_some_and(|(request, _)| request.ticket == ticketed.ticket)
+    }
+
+    /// Has `request` rendered, unless that is already done or under way.
+    pub fn want(&mut self, request: Option<Request>, sight: Option<Sight>) {
+        if self.submitted.as_ref().map(|(last, _)| &last.value.source)
+            != request.as_ref().map(|request| &request.source)
+        {
+            (self.preview, self.problem, self.device_times, self.cpu_time) = (None, None, None, None);
+            (self.totals, self.latencies, self.unanswered) = Default::default();
+            (self.first_ticket, self.submitted) = (next_ticket(), None);
+        }
+        let (Some(request), Some(sight)) = (request, sight) else { return };
+        let ticket = match &self.submitted {
+            Some((last, drafted)) if last.value == request && last.ticket > self.first_ticket => {
+                let shows_draft = self.preview.as_ref().is_some_and(|preview| preview.value.draft_of.is_some());
+                if !shows_draft || drafted.region.covers(sight.region) {
+                    return;
+                }
+                last.ticket
+            }
+            _ => {
+                let ticket = next_ticket();
+                self.unanswered.extend(self.device_times.is_some().then(|| Ticketed { ticket, value: Instant::now() }));
+                self.cpu_timer.iter().for_each(CpuTimer::cancel);
+                ticket
+            }
+        };
+        self.worker.submit(ticket, request.clone(), sight);
+        self.submitted = Some((Ticketed { ticket, value: request }, sight));
+    }
+
+    pub fn receive(&mut self, Outcome { ticket, preview, is_final }: Outcome) {
+        if ticket < self.first_ticket {
+            return;
+        }
+        while let Some(change) = self.unanswered.pop_front_if(|change| change.ticket <= ticket) {
+            self.answered_change = Some(change.value);
+        }
+        self.problem = preview.as_ref().err().map(render::Error::to_string);
+        let Ok(preview) = preview else { return };
+        if is_final {
+            note(&mut self.totals, preview.timings.total());
+            let times = Ticketed { ticket, value: preview.timings.clone() };
+            if self.is_current(&times) {
+                self.measure_cpu(false);
+            }
+            self.device_times = Some(times);
+        }
+        self.preview = Some(Ticketed { ticket, value: preview });
+    }
+
+    pub fn receive_cpu_time(&mut self, ticket: u64, time: CpuTime) {
+        if ticket >= self.first_ticket {
+            self.cpu_time = Some(Ticketed { ticket, value: time });
+        }
+    }
+
+    pub fn measure_cpu(&mut self, is_patient: bool) {
+        if let (Some(timer), Some((request, _))) = (&mut self.cpu_timer, &self.submitted) {
+            self.cpu_time.take_if(|_| is_patient);
+            timer.submit(request.ticket, request.value.clone(), is_patient);
+        }
+    }
+
+    /// To be called once the preview is on its way to the screen.
+    pub fn note_drawn(&mut self) {
+        if let Some(change) = self.answered_change.take() {
+            note(&mut self.latencies, change.elapsed());
+        }
+    }
+}

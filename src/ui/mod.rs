@@ -1,0 +1,48 @@
+//! The window.
+
+mod actions;
+mod app;
+mod canvas;
+mod controls;
+mod dialogs;
+mod document;
+mod export_dialog;
+mod files;
+mod live;
+mod notices;
+mod pair_bar;
+mod sources;
+mod stack;
+mod status;
+mod tasks;
+mod theme;
+mod timing;
+mod toolbar;
+mod viewport;
+mod widgets;
+
+use std::path::PathBuf;
+
+pub use app::App;
+
+use crate::devices::Choice;
+use crate::recipe::Recipe;
+
+/// What the window starts with.
+pub struct Launch {
+    pub files: Vec<PathBuf>,
+    pub recipe: Recipe,
+    pub device: Choice,
+    pub memory_limit: Option<usize>,
+    /// The `lightbench` executable, which probes the drivers.
+    pub program: PathBuf,
+}
+
+pub fn run(launch: Launch) -> eframe::Result {
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("lightbench")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([1024.0, 640.0]);
+    let options = eframe::NativeOptions { viewport, centered: true, dithering: false, ..Default::default() };
+    eframe::run_native("Lightbench", options, Box::new(|context| Ok(Box::new(App::new(context, launch)?))))
+}

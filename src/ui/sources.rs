@@ -1,0 +1,52 @@
+//! The strip of open pictures.
+
+use egui::{Button, Rect, RichText, Sense, Stroke, StrokeKind, TextureHandle, Ui, WidgetInfo, accesskit::Role, vec2};
+use lucide_icons::Icon;
+
+use super::actions::{Action, Actions};
+use super::document::Document;
+use super::files::Purpose;
+use super::{theme, widgets};
+
+pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
+    widgets::section_title(ui, "Sources");
+    let width = ui.available_width();
+    egui::ScrollArea::vertical().show(ui, |ui| {
+        for (index, entry) in document.entries.iter_mut().enumerate() {
+            let (name, is_selected) = (entry.name(), index == document.selected);
+            let (area, response) = ui.allocate_exact_size(vec2(width, width * 0.7), Sense::click());
+            response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, &name));
+            ui.painter().rect_filled(area, theme::RADIUS, theme::CANVAS);
+            let inner = area.shrink(4.0);
+            match entry.thumbnails(ui.ctx()) {
+                [first, second] => {
+                    let size = inner.size() * 0.72;
+                    thumbnail(ui, second, Rect::from_min_size(inner.max - size, size));
+                    thumbnail(ui, first, Rect::from_min_size(inner.min, size));
+                }
+                frames => frames.iter().for_each(|frame| thumbnail(ui, frame, inner)),
+            }
+            if is_selected || response.hovered() || response.has_focus() {
+                let colour = if is_selected { theme::ACCENT } else { theme::TEXT_FAINT };
+                ui.painter().rect_stroke(area, theme::RADIUS, Stroke::new(1.5, colour), StrokeKind::Inside);
+            }
+            if response.on_hover_text(&name).clicked() {
+                document.selected = index;
+            }
+            let colour = if is_selected { theme::TEXT } else { theme::TEXT_SECONDARY };
+            ui.add(egui::Label::new(RichText::new(name).small().color(colour)).truncate());
+            ui.add_space(4.0);
+        }
+        let label = (egui::Atom::grow(), widgets::icon(Icon::FolderOpen), "Open…", egui::Atom::grow());
+        let button = ui.add(Button::new(label).min_size(vec2(width, 30.0))).accessible_name("Open a picture");
+        actions.push_if(button.clicked(), Action::Pick(Purpose::Open));
+    });
+}
+
+/// Paints a picture as large as fits in `area`.
+pub fn thumbnail(ui: &Ui, texture: &TextureHandle, area: Rect) {
+    let size = texture.resolution_vec2() * (area.size() / texture.resolution_vec2()).min_elem();
+    let area = Rect::from_center_size(area.center(), size);
+    ui.painter().rect_stroke(area, 2, Stroke::new(1.0, theme::CANVAS), StrokeKind::Outside);
+    egui::Image::new(texture).corner_radius(2).paint_at(ui, area);
+}

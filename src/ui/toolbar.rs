@@ -1,0 +1,112 @@
+//! The bar along the top: menus, the way of comparing, zoom and export.
+
+use egui::{Button, RichText, Ui};
+
+use super::actions::{Action, Actions};
+use super::canvas::{Canvas, Compare};
+use super::document::Document;
+use super::files::{Purpose, Recent};
+use super::viewport::Viewport;
+use super::{theme, widgets};
+
+const MENU_WIDTH: f32 = 230.0;
+
+pub fn show(ui: &mut Ui, document: &Document, canvas: &mut Canvas, recent: &Recent, actions: &mut Actions) {
+    let has_picture = document.entry().is_some();
+    ui.horizontal_centered(|ui| {
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            menus(ui, document, recent, actions);
+        });
+        // The view's controls sit over the picture, between the side panels.
+        let picture_centre = ui.content_rect().center().x - 100.0;
+        ui.add_space((picture_centre - 240.0 - ui.cursor().left()).max(theme::GAP));
+        widgets::segmented(
+            ui,
+            &mut canvas.compare,
+            Compare::ALL.into_iter().map(|compare| (compare, compare.label().into())),
+        );
+        ui.add_space(theme::GAP);
+        zoom_buttons(ui, canvas, actions);
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            actions.push_if(
+                ui.add_enabled(has_picture, widgets::primary_button(Action::Export.label())).clicked(),
+                Action::Export,
+            );
+        });
+    });
+}
+
+fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
+    egui::containers::menu::MenuButton::from_button(Button::new(title).frame_when_inactive(false)).ui(ui, |ui| {
+        ui.set_min_width(MENU_WIDTH);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.spacing_mut().button_padding.x = theme::GAP;
+        items(ui);
+    });
+}
+
+fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Actions) {
+    let (has_picture, is_pair) = (document.entry().is_some(), document.is_pair());
+    let mut groups = |ui: &mut Ui, groups: &[&[(Action, bool)]]| {
+        for (index, group) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            group.iter().for_each(|(action, is_enabled)| actions.menu_item(ui, action.clone(), *is_enabled));
+        }
+    };
+    let mut reopened = None;
+    menu(ui, "File", |ui| {
+        groups(ui, &[&[(Action::Pick(Purpose::Open), true), (Action::Pick(Purpose::OpenPair), true)]]);
+        ui.add_enabled_ui(!recent.0.is_empty(), |ui| {
+            ui.menu_button("Open recent", |ui| {
+                for path in &recent.0 {
+                    let name = path.file_name().unwrap_or_default().display().to_string();
+                    if ui.button(name).on_hover_text(path.display().to_string()).clicked() {
+                        reopened = Some(Action::Open(vec![path.clone()]));
+                    }
+                }
+            });
+        });
+        ui.separator();
+        groups(
+            ui,
+            &[
+                &[(Action::SwapFrames, is_pair), (Action::SplitPair, is_pair)],
+                &[(Action::Pick(Purpose::LoadRecipe), true), (Action::Pick(Purpose::SaveRecipe), true)],
+                &[(Action::Export, has_picture)],
+                &[(Action::Close, has_picture), (Action::Quit, true)],
+            ],
+        );
+    });
+    menu(ui, "Edit", |ui| {
+        let undo = [(Action::Undo, document.history.can_undo()), (Action::Redo, document.history.can_redo())];
+        groups(ui, &[&undo, &[(Action::Copy, has_picture), (Action::Paste, true)]]);
+    });
+    menu(ui, "View", |ui| {
+        let zooms =
+            [Action::Fit, Action::ActualPixels, Action::ZoomIn, Action::ZoomOut].map(|action| (action, has_picture));
+        groups(ui, &[&zooms, &Compare::ALL.map(|compare| (Action::Compare(compare), true))]);
+    });
+    menu(ui, "Help", |ui| groups(ui, &[&[(Action::ShowKeys, true)]]));
+    actions.0.extend(reopened);
+}
+
+fn zoom_buttons(ui: &mut Ui, canvas: &Canvas, actions: &mut Actions) {
+    let zoom = canvas.placement.map(|placement| placement.zoom);
+    let before = match canvas.viewport {
+        Viewport::Fit => Some(Action::Fit),
+        Viewport::Free { zoom, .. } => (zoom == 1.0).then_some(Action::ActualPixels),
+    };
+    let mut chosen = before.clone();
+    widgets::segmented(
+        ui,
+        &mut chosen,
+        [(Some(Action::Fit), "Fit".into()), (Some(Action::ActualPixels), "100%".into())].into_iter(),
+    );
+    actions.0.extend(chosen.take_if(|chosen| Some(&*chosen) != before.as_ref()));
+    if let Some(zoom) = zoom.filter(|zoom| *zoom != 1.0) {
+        ui.label(RichText::new(format!("{:.0}%", zoom * 100.0)).small().color(theme::TEXT_SECONDARY));
+    }
+}

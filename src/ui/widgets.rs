@@ -1,0 +1,116 @@
+//! Small pieces that several panels share.
+
+use std::time::Duration;
+
+use egui::{Align, Align2, Button, FontId, Frame, Layout, Painter, Pos2, Response, RichText, Ui, vec2};
+use lucide_icons::Icon;
+
+use super::theme;
+
+pub fn icon(icon: Icon) -> RichText {
+    RichText::new(icon.unicode()).size(14.0)
+}
+
+/// `name` is both the tooltip and the accessible name.
+pub fn icon_button(ui: &mut Ui, symbol: Icon, name: &str) -> Response {
+    let button = |ui: &mut Ui| {
+        ui.spacing_mut().button_padding = vec2(5.0, 3.0);
+        ui.add(Button::new(icon(symbol).color(theme::TEXT_SECONDARY)).frame_when_inactive(false))
+    };
+    ui.scope(button).inner.accessible_name(name).on_hover_text(name)
+}
+
+pub fn primary_button(text: &str) -> Button<'static> {
+    Button::new(RichText::new(text).font(theme::strong(13.0)).color(theme::ON_ACCENT))
+        .fill(theme::ACCENT)
+        .min_size(vec2(76.0, 26.0))
+}
+
+pub fn section_title(ui: &mut Ui, title: &str) {
+    ui.label(
+        RichText::new(title.to_uppercase())
+            .font(theme::strong(10.5))
+            .extra_letter_spacing(0.8)
+            .color(theme::TEXT_SECONDARY),
+    );
+}
+
+/// A row with `left` at its start, in whatever room `right` leaves. `right` is filled from the end.
+pub fn split_row<R>(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui) -> R) -> R {
+    egui::Sides::new().shrink_left().truncate().show(ui, left, right).1
+}
+
+/// A row of choices of which one is on.
+pub fn segmented<T: PartialEq>(
+    ui: &mut Ui,
+    current: &mut T,
+    choices: impl DoubleEndedIterator<Item = (T, String)>,
+) -> Response {
+    let mut choices: Vec<_> = choices.collect();
+    if ui.layout().prefer_right_to_left() {
+        choices.reverse();
+    }
+    let frame = Frame::new().fill(theme::CANVAS).corner_radius(theme::RADIUS + 1).inner_margin(2);
+    let row = frame.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().interact_size.y = 20.0;
+        ui.spacing_mut().button_padding.y = 2.0;
+        ui.horizontal(|ui| {
+            let buttons = choices.into_iter().map(|(choice, label)| {
+                let is_on = *current == choice;
+                let text = RichText::new(label).color(if is_on { theme::TEXT } else { theme::TEXT_SECONDARY });
+                let response = ui.add(Button::selectable(is_on, text));
+                if response.clicked() {
+                    *current = choice;
+                }
+                response
+            });
+            buttons.reduce(|all, button| all | button)
+        })
+    });
+    row.inner.inner.unwrap_or(row.response)
+}
+
+/// The buttons at the foot of a dialog, added from the right.
+pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.add_space(theme::GAP);
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), buttons).inner
+}
+
+/// Returns what `contents` does, and whether the user has dismissed the dialog.
+pub fn dialog<R>(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> (R, bool) {
+    let frame = Frame::window(ui.style()).inner_margin(20);
+    let modal = egui::Modal::new(egui::Id::unique(title)).frame(frame).show(ui.ctx(), |ui| {
+        ui.set_width(width);
+        ui.spacing_mut().item_spacing.y = theme::GAP;
+        ui.heading(title);
+        ui.add_space(2.0);
+        contents(ui)
+    });
+    let is_dismissed = modal.should_close();
+    (modal.inner, is_dismissed)
+}
+
+/// A label that can be read on top of any picture.
+pub fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
+    let galley = painter.layout_no_wrap(text.into(), FontId::proportional(11.5), theme::TEXT);
+    let padding = vec2(8.0, 4.0);
+    let rect = anchor.anchor_size(at, galley.size() + 2.0 * padding);
+    painter.rect_filled(rect, theme::RADIUS, theme::SCRIM);
+    painter.galley(rect.min + padding, galley, theme::TEXT);
+}
+
+/// Three significant digits, with the unit.
+pub fn duration(time: Duration) -> String {
+    match time.as_secs_f64() * 1e3 {
+        milliseconds @ ..9.995 => format!("{milliseconds:.2} ms"),
+        milliseconds @ ..99.95 => format!("{milliseconds:.1} ms"),
+        milliseconds @ ..999.5 => format!("{milliseconds:.0} ms"),
+        milliseconds => format!("{:.2} s", milliseconds / 1e3),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
