@@ -1,84 +1,77 @@
 // The bilateral filter, for GUIDES planes of guide and CHANNELS of source (the same ones if SELF).
 //
-// A work-item makes a run of pixels down one column, so each neighbour that it loads serves the whole
-// run. Values are scaled such that a weight is exp2 of minus their squared distance.
+// A work-group makes a tile WIDTH wide. It takes the patch in chunks of CHUNK by CHUNK offsets, and for
+// each stages the pixels that it needs in local memory. A work-item makes RUN pixels down one column,
+// so each neighbour that it reads serves the whole run. The guide is scaled such that a weight is
+// exp2 of minus the squared distance.
 
-#define LONG_RUN 8
-#define SHORT_RUN 4
+// The centre must be rounded just like its staged copy, or far above 1 it would not match itself.
+#pragma OPENCL FP_CONTRACT OFF
 
-typedef struct {
-    global const float *source, *guide;
-    Shape shape;
-    int radius;
-    float range_scale, spatial_scale;
-    int2 pixel;
-} Patch;
+#define HEIGHT (GROUP / WIDTH * RUN)
+#define STAGED_WIDTH (WIDTH + CHUNK - 1)
+#define STAGED_AREA (STAGED_WIDTH * (HEIGHT + CHUNK - 1))
+#define PLANES (SELF ? GUIDES : GUIDES + CHANNELS)
+#define SOURCE (PLANES - CHANNELS)
 
-typedef struct {
-    float centre[LONG_RUN][GUIDES], sum[LONG_RUN][CHANNELS], weight[LONG_RUN];
-} Run;
+// `first_row` is where this launch's slice of the picture starts.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void bilateral(
+    Input source, Input guide, Shape shape, int radius, float range_scale, float spatial_scale, int first_row,
+    Output output) {
+    local float staged[PLANES][STAGED_AREA];
+    const int lane = get_local_id(0);
+    const int2 corner = (int2)(get_group_id(0) * WIDTH, first_row + get_group_id(1) * HEIGHT);
+    const int2 place = (int2)(lane % WIDTH, lane / WIDTH * RUN);
 
-// Adds the neighbours in row `row` of the run's patches to its pixels `first` to `last`.
-INLINE void add_row(Patch patch, Run *run, int row, const int first, const int last, const bool spatial) {
-    const int start = clamp(patch.pixel.y + row - patch.radius, 0, patch.shape.height - 1) * patch.shape.stride;
-    float down[LONG_RUN];
-    UNROLL for (int i = 0; i < LONG_RUN; i++) down[i] = (row - patch.radius - i) * patch.spatial_scale;
-    _Pragma("unroll 3") for (int dx = -patch.radius; dx <= patch.radius; dx++) {
-        const int index = start + clamp(patch.pixel.x + dx, 0, patch.shape.width - 1);
-        float edge[GUIDES], value[CHANNELS];
-        UNROLL for (int c = 0; c < GUIDES; c++) edge[c] = patch.guide[c * patch.shape.plane + index];
-        UNROLL for (int c = 0; c < CHANNELS; c++) value[c] = SELF ? edge[c] : patch.source[c * patch.shape.plane + index];
-        const float across = dx * patch.spatial_scale;
-        UNROLL for (int i = 0; i < LONG_RUN; i++) {
-            if (i < first || i > last) continue;
-            float distance = spatial ? mad(down[i], down[i], across * across) : -0.0f;
-            UNROLL for (int c = 0; c < GUIDES; c++) {
-                const float difference = mad(edge[c], patch.range_scale, -run->centre[i][c]);
-                distance = mad(difference, difference, distance);
+    float centre[RUN][GUIDES], sums[RUN][CHANNELS], weights[RUN];
+    UNROLL for (int i = 0; i < RUN; i++) {
+        const int index = clamped_index(shape, corner + place + (int2)(0, i));
+        UNROLL for (int c = 0; c < GUIDES; c++) centre[i][c] = guide[c * shape.plane + index] * range_scale;
+        UNROLL for (int c = 0; c < CHANNELS; c++) sums[i][c] = 0.0f;
+        weights[i] = 0.0f;
+    }
+
+    const int chunks = 2 * radius / CHUNK + 1;
+    for (int chunk = 0; chunk < chunks * chunks; chunk++) {
+        const int2 offset = (int2)(chunk % chunks, chunk / chunks) * CHUNK - radius;
+        const int2 count = min(radius + 1 - offset, CHUNK);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        _Pragma("unroll 4") for (int at = lane; at < STAGED_WIDTH * (HEIGHT + count.y - 1); at += GROUP) {
+            const int index = clamped_index(shape, corner + offset + (int2)((uint)at % STAGED_WIDTH, (uint)at / STAGED_WIDTH));
+            UNROLL for (int c = 0; c < PLANES; c++)
+                staged[c][at] = c < GUIDES ? guide[c * shape.plane + index] * range_scale : source[(c - GUIDES) * shape.plane + index];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        for (int dx = 0; dx < count.x; dx++) {
+            const int top = place.y * STAGED_WIDTH + place.x + dx;
+            const float across = (offset.x + dx) * spatial_scale;
+            float column[RUN + CHUNK - 1][PLANES];
+            UNROLL for (int row = 0; row < RUN + CHUNK - 1; row++) {
+                const int dy = row - (RUN - 1);
+                if (dy >= count.y) break;
+                UNROLL for (int c = 0; c < PLANES; c++) column[row][c] = staged[c][top + row * STAGED_WIDTH];
+                if (dy < 0) continue;
+                const float down = (offset.y + dy) * spatial_scale, spatial = fma(down, down, across * across);
+                UNROLL for (int i = 0; i < RUN; i++) {
+                    float distance = spatial;
+                    UNROLL for (int c = 0; c < GUIDES; c++) {
+                        const float difference = column[dy + i][c] - centre[i][c];
+                        distance = fma(difference, difference, distance);
+                    }
+                    // Unlike native_exp2, this spends nothing on subnormal results. Its 10 bits are enough.
+                    const float weight = half_exp2(-distance);
+                    weights[i] += weight;
+                    UNROLL for (int c = 0; c < CHANNELS; c++) sums[i][c] = fma(weight, column[dy + i][SOURCE + c], sums[i][c]);
+                }
             }
-            const float weight = native_exp2(-distance);
-            run->weight[i] += weight;
-            UNROLL for (int c = 0; c < CHANNELS; c++) run->sum[i][c] = mad(weight, value[c], run->sum[i][c]);
         }
     }
-}
 
-// The patch must be at least `length` - 1 wide.
-INLINE void filter_run(Patch patch, Output output, const int length, const bool spatial) {
-    if (!is_inside(patch.shape, patch.pixel)) return;
-    Run run;
-    UNROLL for (int i = 0; i < LONG_RUN; i++) {
-        const int index = clamped_index(patch.shape, patch.pixel + (int2)(0, i));
-        UNROLL for (int c = 0; c < GUIDES; c++) run.centre[i][c] = patch.guide[c * patch.shape.plane + index] * patch.range_scale;
-        UNROLL for (int c = 0; c < CHANNELS; c++) run.sum[i][c] = 0.0f;
-        run.weight[i] = 0.0f;
-    }
-    const int side = 2 * patch.radius + 1;
-    UNROLL for (int i = 0; i < LONG_RUN - 1; i++)
-        if (i < length - 1) add_row(patch, &run, i, 0, i, spatial);
-    for (int row = length - 1; row < side; row++) add_row(patch, &run, row, 0, length - 1, spatial);
-    UNROLL for (int i = 0; i < LONG_RUN - 1; i++)
-        if (i < length - 1) add_row(patch, &run, side + i, i + 1, length - 1, spatial);
-
-    UNROLL for (int i = 0; i < LONG_RUN; i++) {
-        if (i >= length || patch.pixel.y + i >= patch.shape.height) continue;
-        const int index = index_of(patch.shape, patch.pixel + (int2)(0, i));
-        UNROLL for (int c = 0; c < CHANNELS; c++) {
-            // Far above 1, rounding can leave even the centre without weight. It then stays as it is.
-            const int at = c * patch.shape.plane + index;
-            output[at] = run.weight[i] > 0.0f ? run.sum[i][c] / run.weight[i] : patch.source[at];
-        }
+    UNROLL for (int i = 0; i < RUN; i++) {
+        const int2 pixel = corner + place + (int2)(0, i);
+        const float share = 1.0f / (SELF ? weights[i] * range_scale : weights[i]);
+        UNROLL for (int c = 0; c < CHANNELS; c++)
+            if (is_inside(shape, pixel)) output[c * shape.plane + index_of(shape, pixel)] = sums[i][c] * share;
     }
 }
-
-#define BILATERAL(name, length, spatial)                                                                         \
-    kernel void name(Input source, Input guide, Shape shape, int radius, float range_scale, float spatial_scale, \
-                     Output output) {                                                                            \
-        const Patch patch = {source, guide, shape, radius, range_scale, spatial_scale,                           \
-                             own_pixel() * (int2)(1, length)};                                                   \
-        filter_run(patch, output, length, spatial);                                                              \
-    }
-
-BILATERAL(bilateral, LONG_RUN, false)
-BILATERAL(bilateral_spatial, LONG_RUN, true)
-BILATERAL(bilateral_small, SHORT_RUN, true)

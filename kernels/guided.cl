@@ -41,7 +41,9 @@ INLINE void expand(const float *inputs, float *moments) {
     }
 }
 
-INLINE void finish_pixel(Job job, int index, const float *means) {
+INLINE void load_own(Job job, int index, float *own) {}
+
+INLINE void finish_pixel(Job job, int index, const float *own, const float *means) {
     float brightest = 1.0f;
     UNROLL for (int i = 0; i < GUIDES; i++) brightest = fmax(brightest, means[PRODUCT(i, i)] + means[i] + CENTRE * CENTRE);
     const float damping = fmax(job.settings.x, LEAST_DAMPING * brightest);
@@ -95,14 +97,16 @@ INLINE void expand(const float *inputs, float *values) {
     UNROLL for (int i = 0; i < VALUES; i++) values[i] = inputs[i];
 }
 
-INLINE void finish_pixel(Job job, int index, const float *means) {
-    float guide[GUIDES];
-    UNROLL for (int i = 0; i < GUIDES; i++) guide[i] = centred_guide(job.first[i * job.shape.plane + index]);
+INLINE void load_own(Job job, int index, float *guide) {
+    UNROLL for (int i = 0; i < GUIDES; i++) guide[i] = job.first[i * job.shape.plane + index];
+}
+
+INLINE void finish_pixel(Job job, int index, const float *guide, const float *means) {
     UNROLL for (int channel = 0; channel < CHANNELS; channel++) {
         const int at = channel * job.shape.plane + index;
         float smooth = means[channel] + CENTRE;
-        UNROLL for (int i = 0; i < GUIDES; i++) smooth = fma(means[SLOPE(channel, i)], guide[i], smooth);
-        if (job.settings.x != 0.0f) smooth = fma(job.settings.x, job.second[at] - smooth, smooth);
+        UNROLL for (int i = 0; i < GUIDES; i++) smooth = fma(means[SLOPE(channel, i)], centred_guide(guide[i]), smooth);
+        if (job.settings.x != 0.0f) smooth += job.settings.x * ((SELF ? guide[channel] : job.second[at]) - smooth);
         job.output[at] = clamp(smooth, job.settings.y, job.settings.z);
     }
 }

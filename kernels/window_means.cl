@@ -1,5 +1,5 @@
 // Means of VALUES quantities over a square window that is clipped to the picture, at a cost that
-// barely depends on the radius. The file that builds on this one defines the three hooks below.
+// barely depends on the radius. The file that builds on this one defines the hooks below.
 //
 // A work-group walks down a strip, ROWS rows at a time. Each work-item keeps the running sums of one
 // column in registers. The sums across go through local memory, a SEGMENT of a line for each
@@ -16,6 +16,7 @@
 // SEGMENT is odd, so with this pitch neighbouring work-items use different banks.
 #define PITCH (SEGMENTS * SEGMENT + 32)
 #define HALF_GROUP (GROUP / 2)
+#define OWN_INPUTS 3
 // Work-items that share one row of a piece of a gap.
 #define PIECE_LANES 8
 
@@ -29,7 +30,9 @@ typedef struct {
 // Loads the INPUTS samples of a pixel, or for a negative index those whose values are all zero.
 INLINE void load_inputs(Job job, int index, float *inputs);
 INLINE void expand(const float *inputs, float *values);
-INLINE void finish_pixel(Job job, int index, const float *means);
+// Loads up to OWN_INPUTS samples that finishing a pixel needs, early enough to hide the wait.
+INLINE void load_own(Job job, int index, float *own);
+INLINE void finish_pixel(Job job, int index, const float *own, const float *means);
 
 INLINE void load_pixel(Job job, int x, int y, float *inputs) {
     load_inputs(job, is_inside(job.shape, (int2)(x, y)) ? index_of(job.shape, (int2)(x, y)) : -1, inputs);
@@ -50,6 +53,18 @@ INLINE void add_exactly(float value, float *sum, float *error) {
     *sum = total;
 }
 
+// Turns a segment's entries in `sums` into the sums of windows that are shorter than a segment.
+INLINE void add_narrow_windows(local const float *own, int window, float *sums) {
+    float entries[2 * SEGMENT];
+    UNROLL for (int i = 0; i < SEGMENT; i++) entries[i] = sums[i];
+    UNROLL for (int shift = 1; shift < SEGMENT - 2; shift += 2) {
+        if (shift >= window) break;
+        entries[SEGMENT + shift - 1] = own[SEGMENT + shift - 1];
+        entries[SEGMENT + shift] = own[SEGMENT + shift];
+        UNROLL for (int i = 0; i < SEGMENT; i++) sums[i] += entries[i + shift] + entries[i + shift + 1];
+    }
+}
+
 // Replaces the first `outputs` entries of each line by the sum of the `window` entries from there on.
 INLINE void sum_across(local float *lines, local float *totals, int window, int outputs) {
     const int task = get_local_id(0), start = task % SEGMENTS * SEGMENT;
@@ -58,27 +73,21 @@ INLINE void sum_across(local float *lines, local float *totals, int window, int 
     const int whole_segments = window / SEGMENT;
     float sums[SEGMENT];
     barrier(CLK_LOCAL_MEM_FENCE);
+    // The two cases stand apart, not as if and else, on which PoCL 5's compiler crashes.
     if (has_segment) {
         UNROLL for (int i = 0; i < SEGMENT; i++) sums[i] = own[i];
-        if (window < SEGMENT) {
-            float entries[2 * SEGMENT];
-            UNROLL for (int i = 0; i < SEGMENT; i++) entries[i] = sums[i];
-            UNROLL for (int shift = 1; shift < SEGMENT - 2; shift += 2) {
-                if (shift >= window) break;
-                entries[SEGMENT + shift - 1] = own[SEGMENT + shift - 1];
-                entries[SEGMENT + shift] = own[SEGMENT + shift];
-                UNROLL for (int i = 0; i < SEGMENT; i++) sums[i] += entries[i + shift] + entries[i + shift + 1];
-            }
-        } else {
-            UNROLL for (int i = SEGMENT - 2; i >= 0; i--) sums[i] += sums[i + 1];
-            totals[task] = sums[0];
-            if (has_outputs) {
-                float tail = 0.0f;
-                for (int i = whole_segments * SEGMENT; i < window; i++) tail += own[i];
-                UNROLL for (int i = 0; i < SEGMENT; i++) {
-                    sums[i] += tail;
-                    if (i < SEGMENT - 1) tail += own[window + i];
-                }
+        if (window < SEGMENT) add_narrow_windows(own, window, sums);
+    }
+    if (has_segment && whole_segments > 0) {
+        // A window is the end of its first segment, some whole segments, and a tail.
+        UNROLL for (int i = SEGMENT - 2; i >= 0; i--) sums[i] += sums[i + 1];
+        totals[task] = sums[0];
+        if (has_outputs) {
+            float tail = 0.0f;
+            for (int i = whole_segments * SEGMENT; i < window; i++) tail += own[i];
+            UNROLL for (int i = 0; i < SEGMENT; i++) {
+                sums[i] += tail;
+                if (i < SEGMENT - 1) tail += own[window + i];
             }
         }
     }
@@ -123,6 +132,7 @@ INLINE void walk_strip(Job job, int radius, int2 tile, global const float *gaps,
     }
 
     for (int y = top; y < bottom; y += ROWS) {
+        float own[ROWS][OWN_INPUTS];
         UNROLL for (int row = 0; row < ROWS; row++) {
             float added[VALUES], removed[VALUES];
             column_values(job, entering[row], gap, y + row + radius, added);
@@ -136,6 +146,7 @@ INLINE void walk_strip(Job job, int radius, int2 tile, global const float *gaps,
                 }
                 lines[(row * VALUES + i) * PITCH + lane] = exact ? sums[i] + errors[i] : sums[i];
             }
+            load_own(job, clamped_index(job.shape, (int2)(min(x, left + tile.x - 1), y + row)), own[row]);
             // The next rows load while these are summed across.
             load_pixel(job, column, y + ROWS + row + radius, entering[row]);
             load_pixel(job, column, y + ROWS + row - radius - 1, leaving[row]);
@@ -148,7 +159,7 @@ INLINE void walk_strip(Job job, int radius, int2 tile, global const float *gaps,
                 const float share = 1.0f / count;
                 float means[VALUES];
                 UNROLL for (int i = 0; i < VALUES; i++) means[i] = lines[(row * VALUES + i) * PITCH + lane] * share;
-                finish_pixel(job, index_of(job.shape, (int2)(x, y + row)), means);
+                finish_pixel(job, index_of(job.shape, (int2)(x, y + row)), own[row], means);
             }
         }
     }

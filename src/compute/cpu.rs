@@ -37,6 +37,15 @@ impl Cpu {
         self.threads.current_num_threads()
     }
 
+    /// For ops whose tiles each repeat the work of `extra_rows`: as few tiles as keep all threads busy.
+    pub fn tile_for(&self, size: Size, widest: usize, extra_rows: usize) -> Size {
+        let across = size.width.div_ceil(widest);
+        let time =
+            |down: &usize| (across * down).div_ceil(self.threads()) * (size.height.div_ceil(*down) + extra_rows + 8);
+        let down = (1..=self.threads()).min_by_key(time).unwrap_or(1);
+        Size::new(size.width.div_ceil(across), size.height.div_ceil(down))
+    }
+
     /// For tasks so long that they must look for a cancellation themselves.
     pub fn cancel(&self) -> Cancel {
         self.cancel.borrow().clone()

@@ -60,7 +60,7 @@ const LIMIT: Param = Param {
 };
 
 /// The response of a typical corner at apertures 1, 3, 5 and 7, relative to that at 3.
-const APERTURE_GAINS: [f32; 4] = [1.0, 1.0, 1.0, 1.0];
+const APERTURE_GAINS: [f32; 4] = [3.1, 1.0, 13.5, 400.0];
 
 /// How many of the strongest peaks are refined. Several peaks lead to each corner.
 fn candidates(settings: &Settings) -> usize {

@@ -42,8 +42,10 @@ pub struct Filter {
     pub overlap: fn(&Settings, Scale) -> usize,
     pub run: fn(&Job) -> Result<Output>,
     /// For a filter that yields points: picks the final ones from those of all tiles.
-    pub select_points: Option<fn(&Settings, Vec<Point>) -> Vec<Point>>,
+    pub select_points: Option<SelectPoints>,
 }
+
+pub type SelectPoints = fn(&Settings, Vec<Point>) -> Vec<Point>;
 
 /// A named intermediate result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]

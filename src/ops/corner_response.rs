@@ -90,14 +90,14 @@ fn respond<S: Simd, const TAPS: usize>(simd: S, grey: Rows, taps: &Sobel, scale:
         for x in vectors::<S>(width) {
             let [mut dx, mut dy, mut dxx, mut dyy, mut dxy] = [zero; 5];
             let middle = [load(simd, down[0], x + reach), load(simd, down[1], x + reach)];
-            for i in 0..TAPS {
+            for (i, tap) in (0..TAPS).map(|i| (i, [taps[0][i], taps[1][i], taps[2][i]])) {
                 let (smooth, first, second) =
                     (load(simd, down[0], x + i), load(simd, down[1], x + i), load(simd, down[2], x + i));
-                dx = (smooth - middle[0]).mul_add(taps[1][i], dx);
-                dxx = (smooth - middle[0]).mul_add(taps[2][i], dxx);
-                dy = first.mul_add(taps[0][i], dy);
-                dxy = (first - middle[1]).mul_add(taps[1][i], dxy);
-                dyy = second.mul_add(taps[0][i], dyy);
+                dx = (smooth - middle[0]).mul_add(tap[1], dx);
+                dxx = (smooth - middle[0]).mul_add(tap[2], dxx);
+                dy = first.mul_add(tap[0], dy);
+                dxy = (first - middle[1]).mul_add(tap[1], dxy);
+                dyy = second.mul_add(tap[0], dyy);
             }
             store::<S>((dx * dx * dyy + dy * dy * dxx - dx * dy * dxy * 2.0) * scale, output, x);
         }

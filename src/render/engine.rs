@@ -1,6 +1,7 @@
 //! Runs a recipe on one region, reusing what the last run of its kind left.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::pair::Motion;
@@ -59,11 +60,11 @@ impl Cache {
         log: &mut Vec<Work>,
     ) -> Result<Frame> {
         let key = (asset.id, region, scale);
-        if !self.inputs.contains_key(&key) {
+        if let Entry::Vacant(slot) = self.inputs.entry(key) {
             let (frame, time) =
                 StepTime::measure(on, "Loading", || Ok(unpack(on, asset.for_filtering(), region, scale.reduction)?))?;
             let frame = Frame { colour: frame.colour.with_unit_range(asset.is_unit_range), ..frame };
-            self.inputs.insert(key, (frame, time.work));
+            slot.insert((frame, time.work));
         }
         let (frame, work) = &self.inputs[&key];
         work.iter().for_each(|work| work.clone().add_to(log));

@@ -10,6 +10,7 @@ use super::{theme, widgets};
 
 pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
     widgets::section_title(ui, "Sources");
+    ui.add_space(2.0);
     let width = ui.available_width();
     egui::ScrollArea::vertical().show(ui, |ui| {
         for (index, entry) in document.entries.iter_mut().enumerate() {

@@ -93,10 +93,14 @@ fn fonts() -> FontDefinitions {
     for (name, bytes) in [
         ("regular", &include_bytes!("../../assets/Inter-Regular.otf")[..]),
         ("strong", include_bytes!("../../assets/Inter-SemiBold.otf")),
-        ("icons", lucide_icons::LUCIDE_FONT_BYTES),
     ] {
         fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
     }
+    // The icons sit on the baseline, and look centred on the text only a little lower.
+    let lowered = egui::FontTweak { y_offset_factor: 0.12, ..Default::default() };
+    fonts
+        .font_data
+        .insert("icons".into(), FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered).into());
     for (family, text) in
         [(FontFamily::Proportional, "regular"), (FontFamily::Monospace, "regular"), (strong(0.0).family, "strong")]
     {

@@ -45,7 +45,6 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
     let sides = if live.reader.device.is_cpu() { vec![device] } else { vec![device, cpu] };
 
     ui.spacing_mut().item_spacing.y = 2.0;
-    ui.spacing_mut().interact_size.y = LINE;
     widgets::split_row(
         ui,
         |ui| widgets::section_title(ui, "Timing"),
@@ -59,6 +58,7 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
             ui.add(egui::Label::new(note(live.reader.device.name())).truncate());
         },
     );
+    ui.spacing_mut().interact_size.y = LINE;
     let steps: Vec<_> = device.times.into_iter().flat_map(Timings::all).collect();
     if device.times.is_some() && steps.is_empty() {
         ui.label(note("Add a filter to see how long it takes."));
@@ -68,7 +68,9 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
         .max_height(ui.content_rect().height() * if *is_expanded { 0.4 } else { 0.16 })
         .min_scrolled_height(0.0)
         .show(ui, |ui| {
-            row(ui, note(""), sides.iter().map(|side| note(side.name)));
+            if sides.len() > 1 {
+                row(ui, note(""), sides.iter().map(|side| note(side.name)));
+            }
             for (index, step) in steps.iter().enumerate() {
                 let own =
                     |times: &Timings| times.all().nth(index).filter(|own| own.label == step.label).map(|own| own.wall);

@@ -99,6 +99,12 @@ impl OpenCl {
         Ok(Kernel { cl: self, name, index, largest_group: kernels[index].largest_group })
     }
 
+    /// How many rows of `steps` steps each one launch may take, if a display's watchdog is to stay
+    /// quiet and a cancellation is to take effect soon.
+    pub fn rows_per_launch(&self, steps: usize) -> usize {
+        (STEPS_PER_LAUNCH * self.device().compute_units / steps).max(1)
+    }
+
     /// Finds the largest group, a power of two, for which `prepare` gives a kernel that the device
     /// can run, for kernels whose group size is compiled in. `prepare` may decline a size.
     pub fn fit_group<'a, T>(
@@ -120,49 +126,34 @@ impl OpenCl {
 impl Kernel<'_> {
     /// Launches a work-item for every cell of `grid`, and spare ones up to whole groups.
     pub fn run(&self, grid: Size, arguments: &[&dyn Argument]) -> Result<()> {
-        self.run_in_slices(grid, 1, arguments)
-    }
-
-    /// Like [`Kernel::run`], for work-items of `steps` steps each. Launches are cut short enough
-    /// that a display's watchdog stays quiet and that a cancellation takes effect.
-    pub fn run_in_slices(&self, grid: Size, steps: usize, arguments: &[&dyn Argument]) -> Result<()> {
-        let group = self.largest_group;
-        let width = if grid.height == 1 { group.min(GROUP_WIDTH * 2) } else { group.min(GROUP_WIDTH) };
-        let group = Size::new(width, if grid.height == 1 { 1 } else { (group / width).min(4) });
-        let budget = STEPS_PER_LAUNCH * self.cl.device().compute_units;
-        let slice = Size::new(grid.width, (budget / steps / grid.width).max(1).next_multiple_of(group.height));
-        self.set(arguments)?;
-        for part in grid.whole().tiles(slice) {
-            if part.y > 0 {
-                self.cl.finish()?;
-            }
-            let groups = Size::new(part.size.width.div_ceil(group.width), part.size.height.div_ceil(group.height));
-            self.enqueue(part.y, groups, group)?;
-        }
-        Ok(())
+        let (largest, is_row) = (self.largest_group, grid.height == 1);
+        let width = largest.min(if is_row { 2 * GROUP_WIDTH } else { GROUP_WIDTH });
+        let group = Size::new(width, if is_row { 1 } else { (largest / width).min(4) });
+        self.enqueue(Size::new(grid.width.div_ceil(group.width), grid.height.div_ceil(group.height)), group, arguments)
     }
 
     /// Launches `groups` work-groups, each a row of `group` work-items.
     pub fn run_groups(&self, groups: Size, group: usize, arguments: &[&dyn Argument]) -> Result<()> {
-        self.set(arguments)?;
-        self.enqueue(0, groups, Size::new(group, 1))
+        self.enqueue(groups, Size::new(group, 1), arguments)
     }
 
-    fn set(&self, arguments: &[&dyn Argument]) -> Result<()> {
-        let kernel = &self.cl.kernels.borrow()[self.index].kernel;
-        Ok((0..).zip(arguments).try_for_each(|(index, argument)| argument.set(kernel, index))?)
-    }
-
-    fn enqueue(&self, first_row: usize, groups: Size, group: Size) -> Result<()> {
+    fn enqueue(&self, groups: Size, group: Size, arguments: &[&dyn Argument]) -> Result<()> {
         self.cl.cancel.borrow().check()?;
-        let offset = [0, first_row];
+        let kernel = &self.cl.kernels.borrow()[self.index].kernel;
+        (0..).zip(arguments).try_for_each(|(index, argument)| argument.set(kernel, index))?;
         let global = [groups.width * group.width, groups.height * group.height];
         let local = [group.width, group.height];
-        // SAFETY: the three arrays have the two dimensions stated. The kernels are our own, and
+        // SAFETY: the arrays have the two dimensions stated. The kernels are our own, and
         // keep within the shapes that they are given.
         let event = unsafe {
-            let kernel = self.cl.kernels.borrow()[self.index].kernel.get();
-            self.cl.queue.enqueue_nd_range_kernel(kernel, 2, offset.as_ptr(), global.as_ptr(), local.as_ptr(), &[])
+            self.cl.queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                2,
+                std::ptr::null(),
+                global.as_ptr(),
+                local.as_ptr(),
+                &[],
+            )
         }?;
         self.cl.record(self.name, WorkKind::Kernel, event);
         Ok(())

@@ -8,13 +8,14 @@ use crate::compute::cpu::Cpu;
 use crate::compute::simd::*;
 use crate::compute::{Cancel, Planes, Result, Rows, RowsMut};
 use crate::ops::window_means::{SlidingMeans, clipped_share};
-use crate::pixels::Size;
 use crate::vectorised;
 
 /// Values are centred on zero, where `f32` has the most precision left for a small variance.
 const CENTRE: f32 = 0.5;
 const BRIGHTEST_GUIDE: f32 = 100.0;
 const LEAST_DAMPING: f32 = 1e-6;
+/// The rows of a tile this wide stay in the cache. Large radii take wider ones to repeat less.
+const CACHED_WIDTH: usize = 768;
 
 pub(super) fn run(
     cpu: &Cpu,
@@ -24,24 +25,12 @@ pub(super) fn run(
     guide: &Planes,
     output: &mut Planes,
 ) -> Result<()> {
-    let tile = tile_size(output.size(), settings.radius, cpu.threads());
+    let tile = cpu.tile_for(output.size(), (16 * settings.radius).max(CACHED_WIDTH), 2 * settings.radius);
     let job = Job { settings, model, source: source.rows(), guide: guide.rows(), cancel: cpu.cancel() };
     cpu.each("guided", output.tiles_mut(tile), |mut tile| match model.guides {
         1 => vectorised!(simd => job.filter::<_, 1>(simd, &mut tile)),
         _ => vectorised!(simd => job.filter::<_, 3>(simd, &mut tile)),
     })
-}
-
-/// Tiles repeat the work of their overlap, so there are no more than keep the threads busy and the
-/// rows in the cache.
-fn tile_size(size: Size, radius: usize, threads: usize) -> Size {
-    let across = size.width.div_ceil((16 * radius).max(768));
-    let efficiency = |down: usize| {
-        let rounds = (across * down).div_ceil(threads);
-        rounds * (size.height.div_ceil(down) + 2 * radius + 8)
-    };
-    let down = (1..=threads).min_by_key(|down| efficiency(*down)).unwrap_or(1);
-    Size::new(size.width.div_ceil(across), size.height.div_ceil(down))
 }
 
 /// The place of entry (`i`, `j`) of a symmetric matrix in its lower triangle.

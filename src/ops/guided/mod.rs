@@ -3,11 +3,11 @@
 
 mod cpu;
 
+pub use super::window_means::LARGEST_RADIUS;
 use super::window_means::WindowPass;
 use crate::compute::{Backend, Planes, Result};
 use crate::kernel_source;
 
-pub const LARGEST_RADIUS: usize = 512;
 /// Below this damping, the drift of plain `f32` running sums would show.
 const LEAST_PLAIN_DAMPING: f32 = 2e-4;
 

@@ -5,3 +5,5 @@ mod opencl;
 
 pub use cpu::{SlidingMeans, clipped_share};
 pub use opencl::WindowPass;
+
+pub const LARGEST_RADIUS: usize = 512;

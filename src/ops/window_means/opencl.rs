@@ -1,13 +1,15 @@
 //! Fits `kernels/window_means.cl` to the device and launches it.
 
-use crate::compute::opencl::{OpenCl, Source};
+use super::LARGEST_RADIUS;
+use crate::compute::opencl::{Kernel, OpenCl, Source};
 use crate::compute::{Backend, Buffer, Planes, Result};
 use crate::pixels::Size;
 
 /// About this many lines of local memory keep a whole group busy while it sums across.
-const LINES: usize = 14;
+const LINES: usize = 9;
 /// The lines of local memory have this much padding, and a segment must not be longer.
 const PADDING: usize = 32;
+const GROUPS_PER_UNIT: usize = 8;
 const PIECE_LANES: usize = 8;
 /// Plain running sums start afresh at least this often, in rows, before their rounding adds up.
 const LONGEST_BAND: usize = 256;
@@ -26,10 +28,6 @@ pub struct WindowPass<'a> {
     pub settings: [f32; 4],
 }
 
-fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
 impl WindowPass<'_> {
     pub fn run(&self, on: &Backend, cl: &OpenCl, inputs: [&Planes; 3], output: &Planes) -> Result<()> {
         let name = self.names[usize::from(self.exact)];
@@ -41,11 +39,11 @@ impl WindowPass<'_> {
         // Whole multiples of eight floats keep a strip's writes aligned.
         let strip = group.saturating_sub(2 * radius).max(half) / 8 * 8;
         let strips = size.width.div_ceil(strip);
-        let bands = (cl.device().compute_units * tune("LB_GROUPS", 4) / strips).max(1);
-        let band = size.height.div_ceil(bands).clamp(radius.max(16) / 2, LONGEST_BAND.max(2 * radius));
+        let bands = (cl.device().compute_units * GROUPS_PER_UNIT / strips).max(1);
+        let band = size.height.div_ceil(bands).clamp((radius / 2).max(8), LONGEST_BAND.max(2 * radius));
         let tile = Size::new(strip, band);
 
-        let launch = |kernel: &crate::compute::opencl::Kernel, groups: Size, gaps: &Buffer| {
+        let launch = |kernel: &Kernel, groups: Size, gaps: &Buffer| {
             let [first, second, third] = inputs;
             let shape = output.shape();
             kernel.run_groups(
@@ -56,7 +54,7 @@ impl WindowPass<'_> {
         };
         // Sized for the largest radius, so that a slider never allocates.
         let piece_values = size.height * self.values;
-        let most_pieces = 2 * (size.width + 2 * radius.max(super::super::guided::LARGEST_RADIUS)).div_ceil(half);
+        let most_pieces = 2 * (size.width + 2 * LARGEST_RADIUS).div_ceil(half);
         let pieces = on.buffer::<f32>(most_pieces * piece_values)?;
         let gaps = on.buffer::<f32>(size.width.div_ceil(half) * piece_values)?;
         if 2 * radius > half {
@@ -71,7 +69,7 @@ impl WindowPass<'_> {
 
     /// The compile-time constants for a group of this size, if its lines fit in local memory.
     fn defines_for(&self, group: usize, local_memory: usize) -> Option<Vec<(&'static str, usize)>> {
-        let rows = (tune("LB_LINES", LINES) / self.values).clamp(1, 4);
+        let rows = (LINES / self.values).clamp(1, 4);
         let lines = rows * self.values;
         let segment = (3..PADDING).step_by(2).find(|segment| lines * group.div_ceil(*segment) <= group)?;
         let floats = lines * (group.next_multiple_of(segment) + PADDING) + group;

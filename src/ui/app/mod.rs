@@ -120,6 +120,7 @@ impl App {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 padded(theme::MARGIN).show(ui, |ui| {
                     widgets::section_title(ui, "Filters");
+                    ui.add_space(2.0);
                     stack::show(ui, &mut self.document, &found, actions);
                 });
             });

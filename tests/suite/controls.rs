@@ -1,0 +1,156 @@
+//! The window's controls, driven by their accessible names and without OpenGL.
+
+use std::time::{Duration, Instant};
+
+use egui::accesskit::Role;
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use lightbench::devices::Choice;
+use lightbench::pixels::Size;
+use lightbench::ui::{App, Launch};
+
+use crate::scenes::{photo, relit};
+use crate::support::{Folder, PROGRAM, still};
+
+struct Window {
+    harness: Harness<'static, App>,
+    folder: Folder,
+}
+
+impl Window {
+    fn open(files: &[&str], specs: &str) -> Self {
+        let (folder, size) = (Folder::new(), Size::new(120, 80));
+        folder.save("a.png", &photo(size, 3));
+        folder.save("b.png", &relit(size, 3));
+        let (files, recipe) =
+            (files.iter().map(|name| folder.path(name)).collect(), still(&photo(size, 1), specs).recipe);
+        let launch = Launch { files, recipe, device: Choice::Cpu, memory_limit: None, program: PROGRAM.into() };
+        let harness =
+            Harness::builder().with_size([1024.0, 900.0]).build_eframe(|context| App::new(context, launch).unwrap());
+        Self { harness, folder }
+    }
+
+    #[track_caller]
+    fn wait_for(&mut self, text: &str) {
+        let start = Instant::now();
+        while self.harness.query_all_by_label_contains(text).next().is_none() {
+            assert!(start.elapsed() < Duration::from_secs(60), "\"{text}\" did not appear");
+            std::thread::sleep(Duration::from_millis(5));
+            self.harness.step();
+        }
+    }
+
+    #[track_caller]
+    fn click(&mut self, name: &str) {
+        self.harness.get_all_by_label(name).last().unwrap().click();
+        self.harness.run_steps(3);
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.harness.run_steps(3);
+    }
+
+    fn type_over(&mut self, name: &str, text: &str) {
+        self.harness.get_by_label(name).focus();
+        self.harness.run_steps(2);
+        self.press(Modifiers::COMMAND, Key::A);
+        self.harness.get_by_label(name).type_text(text);
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    fn slider(&self, name: &str) -> f64 {
+        self.harness.get_by_role_and_label(Role::Slider, name).accesskit_node().numeric_value().unwrap()
+    }
+}
+
+#[test]
+fn sliders_step_take_typed_values_and_undo() {
+    let mut window = Window::open(&["a.png"], "guided");
+    window.wait_for("120×80");
+    window.harness.get_by_role_and_label(Role::Slider, "Radius").focus();
+    window.harness.run_steps(2);
+    window.press(Modifiers::NONE, Key::ArrowRight);
+    window.press(Modifiers::SHIFT, Key::ArrowRight);
+    assert_eq!(window.slider("Radius"), 19.0);
+    window.type_over("Eps value", "2.5e-5");
+    window.type_over("Radius value", "9999");
+    assert_eq!((window.slider("Eps"), window.slider("Radius")), (2.5e-5, 512.0));
+    window.press(Modifiers::COMMAND, Key::Z);
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((window.slider("Eps"), window.slider("Radius")), (0.01, 19.0));
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(window.slider("Eps"), 2.5e-5);
+    window.click("Reset guided filter");
+    assert_eq!(window.slider("Radius"), 8.0);
+}
+
+#[test]
+fn the_stack_that_is_built_in_the_window_exports_like_the_command_line() {
+    let mut window = Window::open(&["a.png"], "threshold guided");
+    window.wait_for("120×80");
+    window.click("Switch threshold off");
+    window.click("Add filter");
+    window.click("Bilateral filter");
+    window.click("Move bilateral filter up");
+    window.click("Export…");
+    window.click("TIFF");
+    window.click("Export");
+    window.wait_for("Exported");
+    window.folder.succeed("apply a.png -o expected.tif --device cpu --filter bilateral --filter guided");
+    assert!(window.folder.open("a-edited.tif") == window.folder.open("expected.tif"));
+}
+
+#[test]
+fn export_asks_before_replacing_and_never_replaces_the_source() {
+    let mut window = Window::open(&["a.png"], "threshold");
+    window.wait_for("120×80");
+    let before = ["a.png", "b.png"].map(|name| window.folder.read(name));
+    window.press(Modifiers::COMMAND, Key::E);
+    for (name, remark) in [("a.png", "never written over"), ("b.png", "would be replaced")] {
+        window.type_over("File name", window.folder.path(name).to_str().unwrap());
+        window.wait_for(remark);
+    }
+    assert_eq!(["a.png", "b.png"].map(|name| window.folder.read(name)), before);
+    window.click("Replace");
+    window.wait_for("Exported");
+    assert_eq!(window.folder.open("b.png").layout.colours, 1);
+}
+
+#[test]
+fn two_files_of_one_size_open_as_a_pair_that_can_be_swapped_and_split() {
+    let mut window = Window::open(&["a.png", "b.png"], "");
+    window.wait_for("a.png → b.png");
+    window.click("Go to the second frame");
+    assert_eq!(window.slider("Theta"), 1.0);
+    window.click("Swap frames");
+    window.wait_for("b.png → a.png");
+    window.click("File");
+    window.click("Split into two pictures");
+    assert!(window.harness.query_by_role(Role::Slider).is_none());
+    window.harness.get_by_role_and_label(Role::Button, "a.png");
+}
+
+#[test]
+fn errors_appear_in_the_window() {
+    Window::open(&["gone.png"], "").wait_for("gone.png: there is no such file");
+    Window::open(&["a.png"], "guided:guide=lost.png").wait_for("lost.png: there is no such file");
+}
+
+#[test]
+fn every_control_has_a_name() {
+    let mut window = Window::open(&["a.png", "b.png"], "guided:min=0 bilateral corners statistics threshold");
+    window.wait_for("a.png → b.png");
+    let controls = [Role::Button, Role::Slider, Role::SpinButton, Role::CheckBox, Role::TextInput];
+    let names: Vec<_> = controls
+        .into_iter()
+        .flat_map(|role| window.harness.query_all_by_role(role))
+        .map(|node| node.accesskit_node().label())
+        .collect();
+    assert!(names.len() > 60);
+    assert!(
+        names.iter().all(|name| name.as_ref().is_some_and(|name| name.contains(char::is_alphanumeric))),
+        "{names:?}"
+    );
+}

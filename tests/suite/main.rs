@@ -1,0 +1,17 @@
+//! All tests, in one program so that it is linked once. `tests/run` installs what they need.
+
+mod oracle;
+mod scenes;
+mod support;
+
+mod accuracy;
+mod command_line;
+mod controls;
+mod corners;
+mod drivers;
+mod files;
+mod interpolation;
+mod preview;
+mod registry;
+mod text;
+mod window;

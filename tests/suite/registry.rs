@@ -1,0 +1,147 @@
+//! What must hold for every filter. A new one is covered as soon as it is registered.
+
+use std::cell::Cell;
+
+use lightbench::filters::interpolation::INTERPOLATION;
+use lightbench::filters::{FILTERS, Filter, Kind, Scale, StageKind, Step, Value};
+use lightbench::pixels::{Depth, Picture, Region, Size};
+use lightbench::render::{Form, Pass, Request};
+
+use crate::oracle::Image;
+use crate::scenes::{photo, relit};
+use crate::support::*;
+
+/// The filter with each number at either end of its range, and with each choice.
+fn extremes(filter: &'static Filter) -> Vec<Step> {
+    let with = |param, value| {
+        let mut step = Step::new(filter);
+        step.settings.set(param, value);
+        step
+    };
+    let steps = filter.about.params.iter().flat_map(|param| match param.kind {
+        Kind::Number(range) => vec![with(param, Value::Number(range.min)), with(param, Value::Number(range.max))],
+        Kind::Bound { usual } => vec![with(param, Value::Number(usual))],
+        Kind::Choice { options } => options.iter().map(|option| with(param, Value::Choice(option))).collect(),
+        Kind::File { .. } => Vec::new(),
+    });
+    steps.collect()
+}
+
+fn request_for(picture: &Picture, step: Step) -> Request {
+    let mut request = still(picture, "");
+    request.recipe.steps.push(step);
+    request
+}
+
+#[test]
+fn tiles_match_the_whole() {
+    let size = Size::new(413, 307);
+    let picture = photo(size, 3);
+    let mut requests =
+        vec![still(&picture, "guided:guide=guide,radius=3 corners bilateral:patch=5,guide=guide statistics:radius=4")];
+    for about in FILTERS.iter().map(|filter| &filter.about) {
+        requests.push(still(&picture, about.name));
+        requests.extend(about.stages.iter().map(|stage| with_stage(still(&picture, about.name), stage.name)));
+    }
+    for (mut whole, mut tiled) in engines().into_iter().zip(engines_within(Some(3 << 19))) {
+        [&whole, &tiled].into_iter().for_each(|engine| provide(engine, "guide", &relit(size, 3)));
+        for request in &requests {
+            let (case, tiles) = (&request.recipe.steps, Cell::new(0));
+            let count = |_| tiles.set(tiles.get() + 1);
+            if request.stage.is_some_and(|stage| stage.kind == StageKind::Integral) {
+                assert!(
+                    tiled.integral(request, &count).unwrap() == whole.integral(request, &|_| ()).unwrap(),
+                    "{case:?}"
+                );
+            } else {
+                let (actual, found) = tiled.picture(request, Form::Values, Depth::Float, &count).unwrap();
+                let (expected, all) = whole.picture(request, Form::Values, Depth::Float, &|_| ()).unwrap();
+                assert_within(&tiled, Image::of(&actual).largest_error(&Image::of(&expected)), 2e-5, case);
+                let (found, all) = (found.points.concat(), all.points.concat());
+                assert_eq!(found.len(), all.len());
+                assert!(found.iter().all(|a| all.iter().any(|b| (a.x - b.x).hypot(a.y - b.y) < 0.02)), "{case:?}");
+            }
+            assert!(tiles.get() > 1, "the limit must force tiles: {case:?}");
+        }
+    }
+}
+
+#[test]
+fn the_back_ends_agree_at_the_ends_of_every_range() {
+    let (picture, [mut cpu, mut opencl]) = (photo(Size::new(45, 31), 3), engines());
+    for step in FILTERS.iter().flat_map(|filter| extremes(filter)) {
+        let request = request_for(&picture, step);
+        let error = render(&mut opencl, &request).largest_error(&render(&mut cpu, &request));
+        assert_within(&opencl, error, 1e-3, &request.recipe.steps);
+    }
+}
+
+#[test]
+fn filters_leave_alpha_alone_and_stack_in_any_order() {
+    let (opaque, mut engines) = (photo(Size::new(33, 21), 3), engines());
+    let mut picture =
+        lightbench::media::with_layout(&opaque, lightbench::pixels::Layout { colours: 3, alpha: true }).into_owned();
+    (0..21).for_each(|y| picture.set_value(y, y, 3, y as f32 / 20.0));
+    for (first, second) in
+        FILTERS.iter().flat_map(|first| FILTERS.iter().map(move |second| (first.about.name, second.about.name)))
+    {
+        for engine in &mut engines {
+            let result = render(engine, &still(&picture, &format!("{first} {second}")));
+            assert!(result.values.iter().all(|value| value.is_finite()));
+            assert!(
+                (0..21).all(|y| result.at(y, y, result.channels - 1) == f64::from(picture.value(y, y, 3))),
+                "{first} {second}"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_slider_compiles_or_allocates() {
+    let picture = photo(Size::new(150, 60), 3);
+    for (filter, mut engine) in FILTERS.iter().flat_map(|filter| engines().map(|engine| (filter, engine))) {
+        let mut request = request_for(&picture, Step::new(filter));
+        engine.run(&request, Pass::Whole).unwrap();
+        let set_ups = engine.backend().set_ups();
+        let is_slid = |step: &Step| {
+            step.settings
+                .iter()
+                .all(|(param, value)| matches!(param.kind, Kind::Number(_)) || *value == param.default_value())
+        };
+        for step in extremes(filter).into_iter().filter(is_slid) {
+            request.recipe.steps[0] = step;
+            engine.run(&request, Pass::Whole).unwrap();
+            assert_eq!(engine.backend().set_ups(), set_ups, "{:?}", request.recipe.steps);
+        }
+    }
+}
+
+#[test]
+fn a_draft_at_full_size_is_exact_where_it_is_seen() {
+    let (picture, seen) = (photo(Size::new(300, 260), 3), Region::new(120..170, 100..140));
+    for (filter, mut engine) in FILTERS.iter().flat_map(|filter| engines().map(|engine| (filter, engine))) {
+        let request = still(&picture, filter.about.name);
+        let (exact, draft) =
+            (render(&mut engine, &request), engine.run(&request, Pass::Draft(seen, Scale::FULL)).unwrap());
+        let (image, inner) = (
+            Image::of(&lightbench::ops::samples::to_picture(engine.backend(), &draft.frame).unwrap()),
+            seen.within(draft.region),
+        );
+        assert!(image.size.area() < picture.size.area());
+        let crop = |image: &Image, part: Region| {
+            Image::from_fn(part.size, image.channels, |x, y, c| image.at(part.x + x, part.y + y, c))
+        };
+        assert_within(&engine, crop(&image, inner).largest_error(&crop(&exact, seen)), 2e-5, filter.about.name);
+    }
+}
+
+#[test]
+fn the_manual_has_every_parameter_as_declared() {
+    let manual = [include_str!("../../docs/filters.md"), include_str!("../../docs/interpolation.md")].concat();
+    let params = FILTERS.iter().map(|filter| &filter.about).chain([&INTERPOLATION]).flat_map(|about| about.params);
+    let rows = params.map(|param| {
+        format!("| `{}` | {} | {} | {} |", param.name, param.accepts(), param.default_value().brief(), param.help)
+    });
+    let missing: Vec<_> = rows.filter(|row| !manual.contains(row)).collect();
+    assert!(missing.is_empty(), "the manual lacks these rows:\n{}", missing.join("\n"));
+}
