@@ -42,7 +42,7 @@ const THRESHOLD: Param = Param {
     label: "Threshold",
     unit: "",
     help: "The response that a corner needs at aperture 3. It is scaled to suit the other apertures.",
-    kind: Kind::Number(Range::logarithmic(1e-6, 1.0, 0.003)),
+    kind: Kind::Number(Range::logarithmic(1e-6, 1.0, 0.005)),
 };
 const SPACING: Param = Param {
     name: "spacing",

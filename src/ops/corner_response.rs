@@ -38,8 +38,8 @@ pub fn corner_response(on: &Backend, grey: &Planes, aperture: usize, factor: f32
             _ => vectorised!(simd => respond::<_, 7>(simd, grey.rows(), &taps, scale, &mut tile)),
         })?,
         Backend::OpenCl(cl) => {
-            let name = ["corner_response_3", "corner_response_5", "corner_response_7"][reach - 1];
-            cl.kernel(kernel_source!("corner_response"), name, &[("RUN", RUN)])?.run(
+            let kernel = |name| cl.kernel(kernel_source!("corner_response"), name, &[("RUN", RUN)]);
+            [kernel("corner_response_3")?, kernel("corner_response_5")?, kernel("corner_response_7")?][reach - 1].run(
                 Size::new(size.width, size.height.div_ceil(RUN)),
                 &[grey, &grey.shape(), &Struct(taps), &scale, &response],
             )?;

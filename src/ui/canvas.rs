@@ -9,7 +9,7 @@ use lucide_icons::Icon;
 
 use super::live::Live;
 use super::viewport::{Placement, Viewport};
-use super::{theme, widgets};
+use super::{controls, theme, widgets};
 use crate::display::{self, Look, Screen, Shader, Side};
 use crate::export::Marker;
 use crate::pixels::{Point, Size};
@@ -162,10 +162,10 @@ impl Canvas {
         let response = ui
             .interact(grip, ui.scope_id().with("wipe"), Sense::drag())
             .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
-        if let Some(pointer) = response.interact_pointer_pos() {
+        if let Some(pointer) = controls::held_at(ui, &response) {
             self.wipe = egui::remap_clamp(pointer.x, visible.x_range(), 0.0..=1.0);
         }
-        self.wipe = (self.wipe + super::controls::arrow_presses(ui, &response) as f32 / 100.0).clamp(0.0, 1.0);
+        self.wipe = (self.wipe + controls::arrow_presses(ui, &response) as f32 / 100.0).clamp(0.0, 1.0);
         response.widget_info(|| WidgetInfo::slider(true, self.wipe.into(), "Wipe position"));
         line(self.wipe)
     }

@@ -1,7 +1,7 @@
 //! The control for a parameter, made from its declaration.
 
 use egui::accesskit::Action as Assistive;
-use egui::{DragValue, EventFilter, Key, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{DragValue, EventFilter, Key, Pos2, Rect, Response, RichText, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use lucide_icons::Icon;
 
 use super::{theme, widgets};
@@ -28,6 +28,7 @@ pub fn control(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
         }
         (Kind::Bound { usual }, _) => widgets::split_row(ui, label, |ui| {
             let mut is_on = *value != Value::Unset;
+            ui.visuals_mut().widgets.inactive.bg_stroke = Stroke::new(1.0, theme::TEXT_FAINT);
             if ui
                 .add(egui::Checkbox::without_text(&mut is_on))
                 .accessible_name(param.label)
@@ -76,6 +77,7 @@ pub fn number_field(ui: &mut Ui, param: &Param, range: Option<Range>, number: &m
         .custom_parser(parse)
         .update_while_editing(false);
     ui.scope(|ui| {
+        ui.visuals_mut().widgets.inactive.bg_stroke = Stroke::NONE;
         ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
         ui.spacing_mut().button_padding = vec2(3.0, 1.0);
         ui.spacing_mut().interact_size.x = 0.0;
@@ -106,7 +108,7 @@ pub fn slider(ui: &mut Ui, param: &Param, range: Range, number: &mut f64, width:
     let travel = rect.x_range().shrink(KNOB_RADIUS);
     if response.double_clicked() {
         *number = range.default;
-    } else if let Some(pointer) = response.interact_pointer_pos() {
+    } else if let Some(pointer) = held_at(ui, &response) {
         *number = range.at(egui::remap_clamp(pointer.x, travel, 0.0..=1.0).into());
         response.request_focus();
     }
@@ -136,6 +138,17 @@ pub fn slider(ui: &mut Ui, param: &Param, range: Range, number: &mut f64, width:
     }
     painter.circle(knob, KNOB_RADIUS, theme::TEXT, Stroke::new(1.0, theme::BORDER));
     response.on_hover_text(param.help)
+}
+
+/// Where the pointer holds a control. In the frame of the release it may have moved on since.
+pub fn held_at(ui: &Ui, response: &Response) -> Option<Pos2> {
+    let release = |event: &egui::Event| match event {
+        egui::Event::PointerButton { pos, pressed: false, .. } => Some(*pos),
+        _ => None,
+    };
+    response
+        .interact_pointer_pos()
+        .map(|latest| ui.input(|input| input.events.iter().find_map(release)).unwrap_or(latest))
 }
 
 /// Steps up less steps down, from the keyboard and from assistive tools.

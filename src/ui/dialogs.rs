@@ -72,7 +72,7 @@ impl PathPrompt {
                 let field = ui
                     .add(TextEdit::singleline(text).hint_text(*name).margin(6).desired_width(f32::INFINITY))
                     .accessible_name(*name);
-                if std::mem::take(&mut self.is_new) {
+                if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
                     field.request_focus();
                 }
                 is_entered |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));

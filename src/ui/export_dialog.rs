@@ -115,7 +115,7 @@ impl ExportDialog {
             let field = ui
                 .add(TextEdit::singleline(&mut self.path).margin(5).desired_width(f32::INFINITY))
                 .accessible_name("File name");
-            if std::mem::take(&mut self.is_new) {
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
                 field.request_focus();
             }
             is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));

@@ -64,6 +64,7 @@ fn paint(visuals: &mut egui::Visuals) {
     visuals.window_corner_radius = CornerRadius::same(10);
     visuals.menu_corner_radius = CornerRadius::same(8);
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(110) };
+    visuals.window_shadow = Shadow { offset: [0, 8], blur: 32, ..visuals.popup_shadow };
     visuals.extreme_bg_color = CANVAS;
     visuals.weak_text_color = Some(TEXT_SECONDARY);
     visuals.hyperlink_color = ACCENT;

@@ -126,8 +126,7 @@ fn corner_response_matches() {
                 render(&mut engine, &request).largest_error(&expected),
                 expected.values.iter().fold(0.0, |peak, value| value.abs().max(peak)),
             );
-            // Where the true response is zero, the oracle's own rounding is all that is left.
-            assert_within(&engine, error, 1e-4 * peak + 1e-15, (size, aperture));
+            assert_within(&engine, error, 1e-4 * peak, (size, aperture));
         }
     }
 }

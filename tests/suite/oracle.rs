@@ -157,8 +157,10 @@ pub fn corner_response(image: &Image, aperture: usize, factor: f64) -> Image {
     let (luma, taps) = (image.luma(), [taps(0), taps(1), taps(2)]);
     Image::from_fn(image.size, 1, |x, y, _| {
         let filter = |order: usize, centre: usize, length: usize, value: &dyn Fn(usize) -> f64| -> f64 {
+            // A derivative ignores a constant, and without it is exactly zero where it should be.
+            let level = if order > 0 { value(centre) } else { 0.0 };
             let first = centre as isize - taps[order].len() as isize / 2;
-            taps[order].iter().zip(first..).map(|(tap, at)| tap * value(mirror(at, length))).sum()
+            taps[order].iter().zip(first..).map(|(tap, at)| tap * (value(mirror(at, length)) - level)).sum()
         };
         let d = |in_x, in_y| {
             filter(in_y, y, image.size.height, &|row| {

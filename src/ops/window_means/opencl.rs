@@ -30,11 +30,13 @@ pub struct WindowPass<'a> {
 
 impl WindowPass<'_> {
     pub fn run(&self, on: &Backend, cl: &OpenCl, inputs: [&Planes; 3], output: &Planes) -> Result<()> {
-        let name = self.names[usize::from(self.exact)];
-        let (kernel, (group, defines)) = cl.fit_group(name, |group| {
+        // The exact kernel needs the most registers, so a group that suits it suits them all.
+        let (exact, (group, defines)) = cl.fit_group(self.names[1], |group| {
             let Some(defines) = self.defines_for(group, cl.device().local_memory) else { return Ok(None) };
-            Ok(Some((cl.kernel(self.source, name, &defines)?, (group, defines))))
+            Ok(Some((cl.kernel(self.source, self.names[1], &defines)?, (group, defines))))
         })?;
+        let kernel = |name| cl.kernel(self.source, name, &defines);
+        let (plain, sum_pieces, sum_gaps) = (kernel(self.names[0])?, kernel(self.names[2])?, kernel("window_gaps")?);
         let (size, radius, half) = (output.size(), self.radius, group / 2);
         // Whole multiples of eight floats keep a strip's writes aligned.
         let strip = group.saturating_sub(2 * radius).max(half) / 8 * 8;
@@ -60,11 +62,11 @@ impl WindowPass<'_> {
         if 2 * radius > half {
             let in_gap = 2 * (2 * radius / half) - 1;
             let groups = Size::new((size.height * PIECE_LANES).div_ceil(group), 2 * (strips - 1) + in_gap);
-            launch(&cl.kernel(self.source, self.names[2], &defines)?, groups, &pieces)?;
+            launch(&sum_pieces, groups, &pieces)?;
             let grid = Size::new(piece_values, strips);
-            cl.kernel(self.source, "window_gaps", &defines)?.run(grid, &[&pieces, &grid, &in_gap, &gaps])?;
+            sum_gaps.run(grid, &[&pieces, &grid, &in_gap, &gaps])?;
         }
-        launch(&kernel, Size::new(strips, size.height.div_ceil(band)), &gaps)
+        launch(if self.exact { &exact } else { &plain }, Size::new(strips, size.height.div_ceil(band)), &gaps)
     }
 
     /// The compile-time constants for a group of this size, if its lines fit in local memory.
