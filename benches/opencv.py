@@ -52,7 +52,7 @@ def peers(photo: str, size: tuple[int, int], video: tuple[int, int]) -> dict[str
         "Sauvola threshold, grey": lambda: extra.niBlackThreshold(
             grey8, 255, cv2.THRESH_BINARY, 51, 0.2, binarizationMethod=extra.BINARIZATION_SAUVOLA
         ),
-        "flow, one way": lambda: dis.calc(first, second, np.empty(0, np.float32)),
+        "flow at half size, one way": lambda: dis.calc(first, second, np.empty(0, np.float32)),
     }
 
 
@@ -61,7 +61,7 @@ def main() -> None:
     command = [program, "bench", photo, "--device", "cpu", "--json", "--runs", str(RUNS)]
     suite = json.loads(subprocess.check_output(command + [f"--size={side}" for side in size]))
     ours = {row["name"]: row for row in suite}
-    photo_size, video_size = ((row["width"], row["height"]) for row in (suite[0], ours["flow, one way"]))
+    photo_size, video_size = ((row["width"], row["height"]) for row in (suite[0], ours["flow at half size, one way"]))
     cv2.ocl.setUseOpenCL(False)
     print(f"{suite[0]['device']}; OpenCV {cv2.__version__}, {cv2.getNumThreads()} threads")
     print(f"{'work':<40}{'Lightbench ms':>15}{'OpenCV ms':>12}{'ratio':>8}")

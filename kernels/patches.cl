@@ -5,6 +5,10 @@
 #define AREA (SIDE * SIDE)
 #define CANDIDATES 5
 
+typedef struct {
+    float mean_share, damping, same_flow, settled, poor_cost, scan_pitch, scan_gain;
+} Tuning;
+
 INLINE int2 patch_corner(int2 patch) {
     return patch * STRIDE - STRIDE / 2;
 }
@@ -36,9 +40,10 @@ INLINE float4 compare(float patch[SIDE + 2][SIDE + 2], Input second, Shape shape
 }
 
 // One work-item a patch. It takes the best of its own vector in `prior` and those `reach` patches
-// away, then takes Gauss-Newton steps while they help. `mean_share` of a change in brightness is ignored.
+// away, then takes Gauss-Newton steps while they help. If it still fits poorly, it may scan a grid of
+// places and step on from there.
 kernel void search_patches(Input first, Input second, Shape shape, Input prior, Shape grid, int reach, int steps,
-                           float mean_share, float damping, float same_flow, Output found) {
+                           int scans, Tuning tuning, Output found) {
     const int2 cell = own_pixel(), corner = patch_corner(cell);
     if (!is_inside(grid, cell)) return;
     float patch[SIDE + 2][SIDE + 2];
@@ -54,26 +59,41 @@ kernel void search_patches(Input first, Input second, Shape shape, Input prior, 
             hessian += gradient.xxy * gradient.xyy;
         }
     }
-    const float share = mean_share / AREA;
-    hessian += (float3)(damping, 0.0f, damping) - share * gradient_sum.xxy * gradient_sum.xyy;
+    const float share = tuning.mean_share / AREA;
+    hessian += (float3)(tuning.damping, 0.0f, tuning.damping) - share * gradient_sum.xxy * gradient_sum.xyy;
     // The gradients span two pixels, which the 2 makes up for.
     const float3 inverse = hessian * (2.0f / (hessian.x * hessian.z - hessian.y * hessian.y));
 
-    float2 best = 0.0f, step = 0.0f;
-    float least = INFINITY;
-    for (int i = 0; i < CANDIDATES + steps; i++) {
-        const int2 neighbour = cell + reach * (int2)((i == 2) - (i == 1), (i == 4) - (i == 3));
-        const float2 flow = i < CANDIDATES ? vector_at(prior, grid, clamped_index(grid, neighbour)) : best - step;
-        if (i > 0 && i < CANDIDATES && all(fabs(flow - best) < same_flow)) continue;
-        const float4 sums = compare(patch, second, shape, corner, flow);
+    // The attempts of all four phases share one loop, so that the long comparison is compiled once.
+    const int scan_start = CANDIDATES + steps, scan_end = scan_start + SCAN_SIDE * SCAN_SIDE;
+    float2 best = 0.0f, step = 0.0f, centre = 0.0f;
+    float least = INFINITY, bar = INFINITY;
+    for (int i = 0; i < scan_end + steps; i++) {
+        const bool is_scan = i >= scan_start && i < scan_end, is_step = i >= CANDIDATES && !is_scan;
+        if (i == scan_start) {
+            if (!scans || least < tuning.poor_cost) break;
+            centre = best;
+            bar = least * tuning.scan_gain;
+        }
+        if (i == scan_end && least >= bar) break;
+        float2 flow = best - step;
+        if (i < CANDIDATES) {
+            flow = vector_at(prior, grid, clamped_index(grid, cell + reach * (int2)((i == 2) - (i == 1), (i == 4) - (i == 3))));
+            if (i > 0 && all(fabs(flow - best) < tuning.same_flow)) continue;
+        } else if (is_scan) {
+            const int2 place = (int2)((i - scan_start) % SCAN_SIDE, (i - scan_start) / SCAN_SIDE) - SCAN_SIDE / 2;
+            flow = centre + convert_float2(place) * tuning.scan_pitch;
+        }
+        const bool is_settled = is_step && all(fabs(step) < tuning.settled);
+        const float4 sums = is_settled ? 0.0f : compare(patch, second, shape, corner, flow);
         const float cost = sums.w - share * sums.z * sums.z;
-        if (cost < least) {
+        if (!is_settled && cost < fmin(least, bar)) {
             const float2 slope = sums.xy - share * sums.z * gradient_sum;
             step = (float2)(inverse.z * slope.x - inverse.y * slope.y, inverse.x * slope.y - inverse.y * slope.x);
             best = flow;
             least = cost;
-        } else if (i >= CANDIDATES) {
-            break;
+        } else if (is_step) {
+            i = i < scan_start ? scan_start - 1 : scan_end + steps;
         }
     }
     set_vector(found, grid, index_of(grid, cell), best);

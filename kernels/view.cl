@@ -8,13 +8,13 @@ INLINE float4 view_pixel(global const float *colour, global const float *alpha, 
     const float2 start = mapping.xy + convert_float2(own_pixel()) * step;
     const float2 from = clamp(start, (float2)(0.0f), size - 0.5f * fmin(step, 1.0f));
     const float2 to = clamp(start + step, from + 0.5f * fmin(step, 1.0f), size);
-    const int next = colours == 3 ? shape.plane : 0;
+    const int green = 1 % colours * shape.plane, blue = 2 % colours * shape.plane;
     float4 sum = 0.0f;
     for (int y = from.y; y < to.y; y++) {
         for (int x = from.x; x < to.x; x++) {
             const float2 pixel = (float2)(x, y), cover = fmin(pixel + 1.0f, to) - fmax(pixel, from);
             const int index = index_of(shape, (int2)(x, y));
-            const float4 value = (float4)(colour[index], colour[index + next], colour[index + 2 * next], has_alpha ? alpha[index] : 1.0f);
+            const float4 value = (float4)(colour[index], colour[index + green], colour[index + blue], has_alpha ? alpha[index] : 1.0f);
             sum += cover.x * cover.y * value;
         }
     }

@@ -29,14 +29,14 @@ pub fn apply(device: &Device, arguments: &Apply) -> Result<()> {
     let task = |input: &'_ PathBuf| output_for(input, &arguments.output.path, arguments.inputs.len());
     let mut tasks = Vec::new();
     for input in &arguments.inputs {
-        tasks.push(Task { inputs: vec![input], export: arguments.output.export_to(task(input)?) });
+        tasks.push(Task { inputs: vec![input], export: arguments.output.export_to(task(input)?, None) });
     }
     run(device, &arguments.output, tasks, &recipe, stage)
 }
 
 pub fn interpolate(device: &Device, arguments: &Interpolate) -> Result<()> {
     let (recipe, stage) = arguments.work.read(Some(&arguments.interpolation))?;
-    let export = arguments.output.export_to(arguments.output.path.clone());
+    let export = arguments.output.export_to(arguments.output.path.clone(), arguments.frames());
     run(
         device,
         &arguments.output,
@@ -83,7 +83,9 @@ fn run(device: &Device, output: &Output, mut tasks: Vec<Task>, recipe: &Recipe, 
         }
     }
     let inputs: Vec<&Path> = tasks.iter().flat_map(|task| task.inputs.clone()).collect();
-    tasks.retain(|task| !(output.skip_existing && task.export.destination.path.exists()));
+    tasks.retain(|task| {
+        !(output.skip_existing && task.export.destinations().iter().all(|destination| destination.path.exists()))
+    });
     let is_batch = inputs.len() > tasks.first().map_or(0, |task| task.inputs.len());
     if tasks.is_empty() {
         return Ok(());
@@ -126,7 +128,7 @@ impl Task<'_> {
             // If this fails, the check below says that the folder is missing.
             std::fs::create_dir_all(folder).ok();
         }
-        destination.check(all_inputs)?;
+        self.export.destinations().iter().try_for_each(|destination| destination.check(all_inputs))?;
         let source = match self.inputs[..] {
             [first, second] => {
                 let (first, second) = rayon::join(|| Asset::open(first), || Asset::open(second));

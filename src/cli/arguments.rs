@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::Usage;
 use crate::devices::{self, Choice};
-use crate::export::Export;
+use crate::export::{Export, Frames};
 use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD, THETA};
 use crate::filters::{Stage, Step, Value};
 use crate::media::{Destination, Encoding, LARGEST_PICTURE};
@@ -124,7 +124,7 @@ pub struct Interpolation {
     /// The moment to make, from 0 (the first frame) to 1 (the second) [default: 0.5]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     theta: Option<String>,
-    /// classic [default]
+    /// best, fast or classic [default: best]
     #[arg(long)]
     method: Option<String>,
     /// The flow from the first frame to the second, instead of computing it
@@ -172,11 +172,12 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn export_to(&self, path: PathBuf) -> Export {
+    pub fn export_to(&self, path: PathBuf, frames: Option<Frames>) -> Export {
         Export {
             destination: Destination { path, overwrite: self.overwrite },
             depth: self.depth,
             quality: self.quality,
+            frames,
         }
     }
 }
@@ -198,12 +199,27 @@ pub struct Interpolate {
     pub first: PathBuf,
     /// The frame at theta 1
     pub second: PathBuf,
+    /// Make this many evenly spaced frames, as a .gif or as files numbered at {n} or before the extension
+    #[arg(long, value_name = "N", conflicts_with = "theta", value_parser = value_parser!(u32).range(1..=Frames::MOST as i64))]
+    frames: Option<u32>,
+    /// Also write the two frames themselves, before and after those
+    #[arg(long, requires = "frames")]
+    ends: bool,
+    /// Frames a second in a GIF
+    #[arg(long, value_name = "RATE", requires = "frames", default_value_t = Frames::DEFAULT_RATE, value_parser = value_parser!(u32).range(1..=Frames::HIGHEST_RATE as i64))]
+    fps: u32,
     #[command(flatten)]
     pub interpolation: Interpolation,
     #[command(flatten)]
     pub work: Work,
     #[command(flatten)]
     pub output: Output,
+}
+
+impl Interpolate {
+    pub fn frames(&self) -> Option<Frames> {
+        self.frames.map(|count| Frames { count: count as usize, with_ends: self.ends, per_second: self.fps })
+    }
 }
 
 #[derive(Args)]

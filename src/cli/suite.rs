@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::arguments::Bench;
 use super::bench::{Report, measure, resized};
-use crate::filters::interpolation::{BACKWARD_FLOW, FLOW};
+use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD};
 use crate::filters::{FileKind, Value};
 use crate::pixels::{Depth, LUMA_WEIGHTS, Layout, Picture, Size};
 use crate::recipe::{Asset, Recipe, Source};
@@ -21,7 +21,8 @@ const VIDEO: Size = Size::new(1920, 1080);
 enum Input {
     Colour,
     Grey,
-    Pair,
+    /// With this method.
+    Pair(&'static str),
     GreyPairWithFlow,
 }
 
@@ -39,8 +40,9 @@ const CASES: &[(&str, Input, &str, &str)] = &[
     ("integral and squares, grey", Input::Grey, "statistics", "integral"),
     ("Sauvola threshold, grey", Input::Grey, "threshold", ""),
     ("classic frame, one plane, flow given", Input::GreyPairWithFlow, "", ""),
-    ("flow, one way", Input::Pair, "", "flow"),
-    ("flow both ways and one RGB frame", Input::Pair, "", ""),
+    ("flow at half size, one way", Input::Pair("fast"), "", "flow"),
+    ("flow both ways and one fast RGB frame", Input::Pair("fast"), "", ""),
+    ("flow both ways and one best RGB frame", Input::Pair("best"), "", ""),
 ];
 
 #[derive(Serialize)]
@@ -78,8 +80,12 @@ pub fn run(engine: &mut Engine, photo: &Asset, arguments: &Bench) -> Result<()> 
         let source = match input {
             Input::Colour => Source::Still(colour.clone()),
             Input::Grey => Source::Still(grey.clone()),
-            Input::Pair => Source::pair(first.clone(), second.clone())?,
+            Input::Pair(method) => {
+                recipe.interpolation.set(&METHOD, Value::Choice(method));
+                Source::pair(first.clone(), second.clone())?
+            }
             Input::GreyPairWithFlow => {
+                recipe.interpolation.set(&METHOD, Value::Choice("classic"));
                 for (param, sign) in [(&FLOW, -1.0), (&BACKWARD_FLOW, 1.0)] {
                     let size = first.picture.size;
                     let flow = Picture::from_fn(size, 2, |x, y, axis| sign * motion(size, x, y)[axis]);
@@ -94,6 +100,9 @@ pub fn run(engine: &mut Engine, photo: &Asset, arguments: &Bench) -> Result<()> 
         let report = measure(engine, &Request { source, recipe, stage }, arguments.runs)?;
         if !arguments.json {
             writeln!(output, "{name:<46}{size:>11}{:>12.3}{:>12.3}", report.median_ms, report.kernel_ms)?;
+            if let Some(time) = report.further_theta_ms.filter(|_| stage.is_none()) {
+                writeln!(output, "{:<46}{size:>11}{time:>12.3}", "  a further theta")?;
+            }
         }
         rows.push(Row { name, report });
     }

@@ -58,6 +58,15 @@ impl Backend {
         Ok(Planes::new(self.buffer::<u8>(Planes::bytes_needed(size, channels))?, size, channels))
     }
 
+    pub fn zeros(&self, size: Size, channels: usize) -> Result<Planes> {
+        let mut buffer = self.buffer::<u8>(Planes::bytes_needed(size, channels))?;
+        match self {
+            Self::Cpu(_) => buffer.host_mut().fill(0f32),
+            Self::OpenCl(cl) => cl.clear(&mut buffer)?,
+        }
+        Ok(Planes::new(buffer, size, channels))
+    }
+
     /// The first `count` values of a buffer.
     pub fn download<T: bytemuck::Pod>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
         match self {

@@ -6,7 +6,7 @@ use super::simd::*;
 /// The values at `indices`. An index past the end reads the last value.
 #[inline(always)]
 #[allow(unsafe_code)]
-pub fn gather<S: Simd>(simd: S, values: &[f32], indices: S::u32s) -> S::f32s {
+fn gather<S: Simd>(simd: S, values: &[f32], indices: S::u32s) -> S::f32s {
     assert!((1..=i32::MAX as usize).contains(&values.len()));
     let indices = indices.min(values.len() as u32 - 1);
     let mut gathered = splat(simd, 0.0);
@@ -47,7 +47,21 @@ impl<'a, S: Simd> Bilinear<'a, S> {
 
     #[inline(always)]
     pub fn read(&self, channel: usize) -> S::f32s {
-        let plane = self.rows.plane(channel);
+        self.read_from(self.rows, channel)
+    }
+
+    /// `rows` must be of the same size.
+    #[inline(always)]
+    pub fn read_from(&self, rows: Rows, channel: usize) -> S::f32s {
+        let at = self.corners(rows, channel);
+        let (top, bottom) = ((at[1] - at[0]).mul_add(self.across, at[0]), (at[3] - at[2]).mul_add(self.across, at[2]));
+        (bottom - top).mul_add(self.down, top)
+    }
+
+    /// The four pixels around each position, in reading order.
+    #[inline(always)]
+    pub fn corners(&self, rows: Rows, channel: usize) -> [S::f32s; 4] {
+        let plane = rows.plane(channel);
         let mut at = [self.across; 4];
         for (value, corner) in at.iter_mut().zip(self.corners) {
             *value = if self.is_contiguous {
@@ -56,13 +70,54 @@ impl<'a, S: Simd> Bilinear<'a, S> {
                 gather(self.simd, plane, corner)
             };
         }
-        let (top, bottom) = ((at[1] - at[0]).mul_add(self.across, at[0]), (at[3] - at[2]).mul_add(self.across, at[2]));
-        (bottom - top).mul_add(self.down, top)
+        at
+    }
+}
+
+/// A vector of the pixels nearest to some positions, with edge pixels repeated.
+pub struct Nearest<'a, S: Simd> {
+    simd: S,
+    rows: Rows<'a>,
+    indices: S::u32s,
+    pub is_inside: S::mask32s,
+}
+
+impl<'a, S: Simd> Nearest<'a, S> {
+    /// The pixels at `offset` from those that start at (`x`, `y`).
+    #[inline(always)]
+    pub fn new(simd: S, rows: Rows<'a>, x: usize, y: usize, offset: [S::f32s; 2]) -> Self {
+        let (column, row) = (columns(simd, x) + (offset[0] + 0.5).floor(), (offset[1] + 0.5).floor() + y as f32);
+        let indices = index_within::<S>(row, rows.size.height) * rows.stride() as u32
+            + index_within::<S>(column, rows.size.width);
+        let is_inside = column.min(row).simd_ge(0.0)
+            & column.simd_lt(rows.size.width as f32)
+            & row.simd_lt(rows.size.height as f32);
+        Self { simd, rows, indices, is_inside }
+    }
+
+    #[inline(always)]
+    pub fn read(&self, channel: usize) -> S::f32s {
+        gather(self.simd, self.rows.plane(channel), self.indices)
     }
 }
 
 /// Whole positions as indices below `length`. Padding lanes may hold anything, even NaN.
 #[inline(always)]
-pub fn index_within<S: Simd>(position: S::f32s, length: usize) -> S::u32s {
+fn index_within<S: Simd>(position: S::f32s, length: usize) -> S::u32s {
     position.max_precise(0.0).min((length - 1) as f32).to_int::<S::i32s>().cast_unsigned()
+}
+
+/// The weighted sum of eight rows of eight values, which start at `first` and lie `pitch` apart.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn weigh_rows<S: Simd>(simd: S, values: &[f32], first: usize, pitch: u32, weights: &[f32; 8]) -> f32x8<S> {
+    let block = &values[first..][..7 * pitch as usize + 8];
+    let mut sums = [f32x8::splat(simd, 0.0); 2];
+    for (row, weight) in weights.iter().enumerate() {
+        let start = row * pitch as usize;
+        // SAFETY: `block` reaches to the end of the last row.
+        let values = f32x8::from_slice(simd, unsafe { block.get_unchecked(start..start + 8) });
+        sums[row % 2] = values.mul_add(*weight, sums[row % 2]);
+    }
+    sums[0] + sums[1]
 }

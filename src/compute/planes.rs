@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Buffer;
-use super::simd::padded;
+use super::simd::{Simd, WIDEST, load, padded};
 use crate::pixels::{Region, Size};
 
 /// One plane after another, each row padded to whole SIMD vectors. The padding may hold anything.
@@ -93,6 +93,17 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub fn plane(&self, channel: usize) -> &'a [f32] {
         &self.values[channel * self.size.height * self.stride..][..self.size.height * self.stride]
+    }
+
+    /// One plane on its own.
+    pub fn channel(&self, channel: usize) -> Self {
+        Self { values: self.plane(channel), channels: 1, ..*self }
+    }
+
+    /// The vector that starts at (`x`, `y`), with edge pixels repeated.
+    #[inline(always)]
+    pub fn vector<S: Simd>(&self, simd: S, channel: usize, x: isize, y: isize) -> S::f32s {
+        load(simd, self.window(channel, x, y, &mut [[0.0; WIDEST]]).0, 0)
     }
 
     /// A row with its padding.

@@ -39,6 +39,14 @@ impl Reader {
         Ok(Some(pixel))
     }
 
+    /// RGBA means of the layer over a grid, as [`Layer::view`] lays it out.
+    pub fn means(&self, layer: &Layer, origin: [f64; 2], step: f64, grid: Size) -> compute::Result<Vec<f16>> {
+        let ((frame, view), mut means) = (layer.view(origin, step, grid), Vec::new());
+        view.to_host(self.holder(frame), frame, &mut means)?;
+        self.holder(frame).take_log()?;
+        Ok(means)
+    }
+
     /// How `layer` reaches the screen.
     pub fn route_of(&self, layer: &Layer) -> Route {
         match self.route {

@@ -17,7 +17,7 @@ impl Marker {
 const SCREEN_SIDE: f32 = 1400.0;
 
 pub(super) fn burn_in(picture: &mut Picture, points: &[Point]) {
-    let zoom = (picture.size.width.max(picture.size.height) as f32 / SCREEN_SIDE).max(1.0);
+    let zoom = (picture.size.longer_side() as f32 / SCREEN_SIDE).max(1.0);
     let colour =
         if picture.layout.colours == 3 { Marker::COLOUR.map(|level| f32::from(level) / 255.0) } else { [1.0; 3] };
     for (width, colour, opacity) in

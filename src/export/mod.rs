@@ -1,16 +1,19 @@
 //! Renders a request at full size and writes it to a file.
 
+mod frames;
 mod markers;
 
+use std::borrow::Cow;
 use std::path::Path;
 
+pub use frames::Frames;
 pub use markers::Marker;
 
 use crate::filters::{Stage, StageKind};
-use crate::media::{self, Destination, Encoding, PictureFormat};
+use crate::media::{self, Destination, Encoding, PictureFormat, Staged};
 use crate::ops::integral::Integral;
 use crate::pixels::{Depth, Picture};
-use crate::recipe::{Recipe, Source};
+use crate::recipe::Recipe;
 use crate::render::{self, Engine, Form, Request};
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +48,7 @@ pub struct Unsuitable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Picture(PictureFormat),
+    Gif,
     Npy,
     Csv,
     Flo,
@@ -52,7 +56,7 @@ pub enum Format {
 
 impl Format {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        PictureFormat::ALL.into_iter().map(Self::Picture).chain([Self::Npy, Self::Csv, Self::Flo])
+        PictureFormat::ALL.into_iter().map(Self::Picture).chain([Self::Gif, Self::Npy, Self::Csv, Self::Flo])
     }
 
     pub fn of(path: &Path) -> Option<Self> {
@@ -63,6 +67,7 @@ impl Format {
     pub fn name(self) -> &'static str {
         match self {
             Self::Picture(format) => format.name(),
+            Self::Gif => "GIF",
             Self::Npy => "NumPy",
             Self::Csv => "CSV",
             Self::Flo => "Flow",
@@ -73,6 +78,7 @@ impl Format {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Picture(format) => format.extensions(),
+            Self::Gif => &["gif"],
             Self::Npy => &["npy"],
             Self::Csv => &["csv"],
             Self::Flo => &["flo"],
@@ -80,7 +86,7 @@ impl Format {
     }
 
     /// Why this format cannot hold the result, if it cannot.
-    pub fn objection(self, recipe: &Recipe, stage: Option<Stage>) -> Option<&'static str> {
+    pub fn objection(self, recipe: &Recipe, stage: Option<Stage>, has_frames: bool) -> Option<&'static str> {
         let has_points = recipe.enabled_steps().any(|step| step.filter.select_points.is_some());
         match (self, stage.map(|stage| stage.kind)) {
             (Self::Npy, _) | (Self::Flo, Some(StageKind::Flow)) => None,
@@ -88,7 +94,10 @@ impl Format {
             (Self::Flo, _) => Some("a .flo file holds only a flow; interpolate two frames with --stage flow"),
             (Self::Csv, Some(_)) => Some("a .csv file holds points, not a stage; write the stage to a .npy file"),
             (Self::Csv, None) if !has_points => Some("a .csv file holds points; add --filter corners"),
-            (Self::Csv | Self::Picture(_), _) => None,
+            (Self::Gif, _) if !has_frames => {
+                Some("a .gif file holds the frames between a pair; interpolate with --frames")
+            }
+            (Self::Csv | Self::Gif | Self::Picture(_), _) => None,
         }
     }
 }
@@ -99,6 +108,8 @@ pub struct Export {
     /// The source's if `None`, as far as the format holds it.
     pub depth: Option<Depth>,
     pub quality: u8,
+    /// For a pair: these instead of the one frame at its theta.
+    pub frames: Option<Frames>,
 }
 
 impl Export {
@@ -109,7 +120,7 @@ impl Export {
             let known: Vec<_> = Format::all().map(|format| format!(".{}", format.extensions()[0])).collect();
             unsuitable(format!("the extension picks the format; use one of {}", known.join(", ")))
         })?;
-        match (format, self.depth, format.objection(recipe, stage)) {
+        match (format, self.depth, format.objection(recipe, stage, self.frames.is_some())) {
             (_, _, Some(objection)) => Err(unsuitable(objection.into())),
             (Format::Picture(format), Some(depth), _) if !format.depths().contains(&depth) => {
                 Err(unsuitable(format!("{} cannot be {depth}; use TIFF or a lower depth", format.name())))
@@ -122,59 +133,76 @@ impl Export {
     pub fn check(&self, request: &Request) -> Result<Format, Error> {
         let format = self.format(&request.recipe, request.stage)?;
         let sources = request.source.assets().iter().map(|asset| asset.path.as_path());
-        self.destination.check(sources.chain(request.recipe.files()))?;
+        let inputs: Vec<_> = sources.chain(request.recipe.files()).collect();
+        self.destinations().iter().try_for_each(|destination| destination.check(&inputs))?;
         Ok(format)
     }
 
     /// `progress` is told the share of the rendering that is done.
     pub fn run(&self, engine: &mut Engine, request: &Request, progress: &dyn Fn(f32)) -> Result<(), Error> {
         let format = self.check(request)?;
+        match self.frames {
+            Some(frames) => self.write_frames(frames, format, engine, request, progress),
+            None => Ok(self.stage(&self.destination, format, engine, request, progress)?.publish()?),
+        }
+    }
+
+    fn stage(
+        &self,
+        destination: &Destination,
+        format: Format,
+        engine: &mut Engine,
+        request: &Request,
+        progress: &dyn Fn(f32),
+    ) -> Result<Staged, Error> {
         let size = request.source.size();
-        match format {
-            Format::Picture(format) => self.write_picture(engine, request, format, progress)?,
+        Ok(match format {
+            Format::Picture(format) => {
+                let picture = Self::picture(
+                    engine,
+                    request,
+                    self.depth.unwrap_or_else(|| format.depth_for(request.source.depth())),
+                    progress,
+                )?;
+                destination.stage(|output| Encoding { format, quality: self.quality }.write(&picture, output))?
+            }
             Format::Csv => {
                 let points = engine.for_each_tile(request, progress, |_, _, _| Ok(()))?.points.concat();
-                self.destination.write(|output| media::write_csv(&points, output))?;
+                destination.stage(|output| media::write_csv(&points, output))?
             }
             Format::Npy if request.stage.is_some_and(|stage| stage.kind == StageKind::Integral) => {
                 let table = engine.integral(request, progress)?;
-                self.destination
-                    .write(|output| media::write_npy(table.as_flattened(), Integral::table_size(size), 2, output))?;
+                destination
+                    .stage(|output| media::write_npy(table.as_flattened(), Integral::table_size(size), 2, output))?
             }
             Format::Npy | Format::Flo => {
                 let (picture, _) = engine.picture(request, Form::Values, Depth::Float, progress)?;
                 let values: &[f32] = bytemuck::cast_slice(picture.bytes());
-                self.destination.write(|output| match format {
+                destination.stage(|output| match format {
                     Format::Flo => media::write_flo(values, size, output),
                     _ => media::write_npy(values, size, picture.layout.channels(), output),
-                })?;
+                })?
             }
-        }
-        Ok(())
+            Format::Gif => unreachable!("`format` lets a GIF through only for frames"),
+        })
     }
 
-    fn write_picture(
-        &self,
+    /// The result as it is to be seen, with its markers.
+    pub fn picture<'a>(
         engine: &mut Engine,
-        request: &Request,
-        format: PictureFormat,
+        request: &'a Request,
+        depth: Depth,
         progress: &dyn Fn(f32),
-    ) -> Result<(), Error> {
+    ) -> render::Result<Cow<'a, Picture>> {
         let source = &request.source.first().picture;
-        let depth = self.depth.unwrap_or_else(|| format.depth_for(request.source.depth()));
-        let write = |picture: &Picture| {
-            Ok(self.destination.write(|output| Encoding { format, quality: self.quality }.write(picture, output))?)
-        };
-        let is_unfiltered =
-            matches!(request.source, Source::Still(_)) && request.recipe.enabled_steps().next().is_none();
-        if is_unfiltered && depth == source.depth() {
-            return write(source);
+        if !request.source.is_pair() && request.recipe.enabled_steps().next().is_none() && depth == source.depth() {
+            return Ok(Cow::Borrowed(source));
         }
         let (mut picture, findings) = engine.picture(request, Form::Visible, depth, progress)?;
         if request.stage.is_none() {
             markers::burn_in(&mut picture, &findings.points.concat());
             picture.profile = source.profile.clone().filter(|_| picture.layout.colours == source.layout.colours);
         }
-        write(&picture)
+        Ok(Cow::Owned(picture))
     }
 }

@@ -4,7 +4,6 @@
 
 mod bilateral;
 mod corners;
-pub mod flow;
 mod guided;
 pub mod interpolation;
 mod param;
@@ -60,6 +59,8 @@ pub struct Stage {
 pub enum StageKind {
     Signed,
     Flow,
+    /// From 0 to 1.
+    Mask,
     Integral,
 }
 
@@ -119,6 +120,7 @@ pub enum StageData {
         planes: Planes,
         half_saturation: f32,
     },
+    Mask(Planes),
     Integral(Integral),
 }
 

@@ -47,7 +47,7 @@ pub fn resized(picture: Picture, size: Size) -> Picture {
 pub fn thumbnail(picture: &Picture, longest: usize) -> (Size, Vec<u8>) {
     const PROBES: usize = 4;
     let (from, layout) = (picture.size, picture.layout);
-    let size = from.reduced(from.width.max(from.height).div_ceil(longest));
+    let size = from.reduced(from.longer_side().div_ceil(longest));
     let mean = |x: usize, y: usize, channel: usize| {
         let at = |pixel: usize, probe: usize, to: usize, from: usize| (pixel * PROBES + probe) * from / (to * PROBES);
         let probe = |i| {

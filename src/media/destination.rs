@@ -30,26 +30,44 @@ impl Destination {
     }
 
     pub fn write(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> WriteResult) -> Result<()> {
-        self.write_beside(contents).map_err(|error| match error.downcast_ref::<std::io::Error>() {
-            Some(error) if error.kind() == ErrorKind::AlreadyExists => Cause::Exists.at(&self.path),
-            _ => Cause::Unwritable(error).at(&self.path),
-        })
+        self.stage(contents)?.publish()
     }
 
-    fn write_beside(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> WriteResult) -> WriteResult {
+    /// Writes the contents beside the file, under a hidden name.
+    pub fn stage(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> WriteResult) -> Result<Staged> {
         // Through a link, it is the file behind it that is replaced.
-        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-        let create = |path: &Path| File::create_new(path);
-        let file = tempfile::Builder::new().prefix(".lightbench-").make_in(folder_of(&path), create)?;
-        if let Ok(replaced) = path.metadata() {
-            file.as_file().set_permissions(replaced.permissions())?;
-        }
-        let mut writer = BufWriter::with_capacity(1 << 20, file.as_file());
-        contents(&mut writer)?;
-        writer.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
-        let persisted = if self.overwrite { file.persist(&path) } else { file.persist_noclobber(&path) };
-        persisted.map_err(|failure| failure.error)?;
-        Ok(())
+        let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let write = || -> std::result::Result<_, Box<dyn std::error::Error + Send + Sync>> {
+            let create = |path: &Path| File::create_new(path);
+            let file = tempfile::Builder::new().prefix(".lightbench-").make_in(folder_of(&target), create)?;
+            if let Ok(replaced) = target.metadata() {
+                file.as_file().set_permissions(replaced.permissions())?;
+            }
+            let mut writer = BufWriter::with_capacity(1 << 20, file.as_file());
+            contents(&mut writer)?;
+            writer.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
+            Ok(file.into_temp_path())
+        };
+        let file = write().map_err(|error| Cause::Unwritable(error).at(&self.path))?;
+        Ok(Staged { file, target, destination: self.clone() })
+    }
+}
+
+/// A whole file that is removed unless it is published.
+pub struct Staged {
+    file: tempfile::TempPath,
+    target: PathBuf,
+    destination: Destination,
+}
+
+impl Staged {
+    pub fn publish(self) -> Result<()> {
+        let Self { file, target, destination: Destination { path, overwrite } } = self;
+        let published = if overwrite { file.persist(target) } else { file.persist_noclobber(target) };
+        published.map_err(|failure| match failure.error.kind() {
+            ErrorKind::AlreadyExists => Cause::Exists.at(&path),
+            _ => Cause::Unwritable(failure.error.into()).at(&path),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Files in and out.
 
+mod animation;
 mod arrays;
 mod convert;
 mod destination;
@@ -8,9 +9,10 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+pub use animation::GifWriter;
 pub use arrays::{read_flo, write_csv, write_flo, write_npy};
 pub use convert::{resized, thumbnail, with_layout};
-pub use destination::Destination;
+pub use destination::{Destination, Staged};
 pub use read::{EXTENSIONS, decode, read_picture};
 pub use write::{Encoding, PictureFormat};
 

@@ -8,15 +8,21 @@ pub mod blend;
 pub mod carry;
 pub mod colour_map;
 pub mod corner_response;
+pub mod fuse;
 pub mod guided;
 pub mod halve;
 pub mod integral;
+pub mod land;
 pub mod linearise;
 pub mod local_statistics;
 pub mod luma;
+pub mod mend;
 pub mod patches;
+pub mod paths;
 pub mod peaks;
+pub mod predict;
 pub mod relax;
+pub mod reliability;
 pub mod resample;
 pub mod samples;
 pub mod subpixel;
@@ -24,7 +30,7 @@ pub mod view;
 pub mod warp;
 mod window_means;
 
-use crate::compute::{Planes, Result};
+use crate::compute::{Backend, Planes, Result};
 use crate::pixels::{Layout, Size};
 
 /// A flow component beyond this means that the motion is not known.
@@ -38,6 +44,13 @@ pub struct Frame {
 }
 
 impl Frame {
+    fn new(on: &Backend, size: Size, layout: Layout) -> Result<Self> {
+        Ok(Self {
+            colour: on.planes(size, layout.colours)?,
+            alpha: layout.alpha.then(|| on.planes(size, 1)).transpose()?,
+        })
+    }
+
     pub fn opaque(colour: Planes) -> Self {
         Self { colour, alpha: None }
     }

@@ -3,7 +3,7 @@
 //! Patch (i, j) is centred on block (i, j) of [`STRIDE`] by [`STRIDE`] pixels, so a field of patch
 //! vectors is a flow reduced by that factor.
 
-use crate::compute::opencl::Source;
+use crate::compute::opencl::{Source, Struct};
 use crate::compute::simd::*;
 use crate::compute::{Backend, Planes, Result, Rows, RowsMut};
 use crate::pixels::Size;
@@ -12,14 +12,40 @@ use crate::{kernel_source, vectorised};
 const SOURCE: Source = kernel_source!("patches");
 pub const STRIDE: usize = 4;
 const SIDE: usize = 2 * STRIDE;
-/// How much of a change in a patch's mean brightness is ignored.
-const MEAN_SHARE: f32 = 0.9;
-/// Keeps the steps of a patch without texture short.
-const DAMPING: f32 = 1e-3;
-/// A neighbour's vector this close to the best, in pixels, is not worth trying.
-const SAME_FLOW: f32 = 0.25;
+/// A scan tries this many places squared.
+const SCAN_SIDE: usize = 7;
+const DEFINES: [(&str, usize); 2] = [("STRIDE", STRIDE), ("SCAN_SIDE", SCAN_SIDE)];
 /// Errors below this all count as a perfect fit.
-const LEAST_ERROR: f32 = 1.0 / 255.0;
+const LEAST_ERROR: f32 = 0.01;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Tuning {
+    /// How much of a change in a patch's mean brightness is ignored.
+    mean_share: f32,
+    /// Keeps the steps of a patch without texture short.
+    damping: f32,
+    /// A neighbour's vector this close to the best, in pixels, is not worth trying.
+    same_flow: f32,
+    /// Nor is a step this short.
+    settled: f32,
+    /// A patch whose squared differences add up to this is scanned for,
+    poor_cost: f32,
+    /// at places this far apart,
+    scan_pitch: f32,
+    /// and moves only if its cost falls to this share.
+    scan_gain: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    mean_share: 0.9,
+    damping: 2e-4,
+    same_flow: 0.25,
+    settled: 0.02,
+    poor_cost: 0.0256,
+    scan_pitch: 2.0,
+    scan_gain: 0.5,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
@@ -27,6 +53,8 @@ pub struct Search {
     pub reach: usize,
     /// The most Gauss-Newton steps.
     pub steps: usize,
+    /// Whether a patch that fits poorly also tries a grid of places around it.
+    pub scans: bool,
 }
 
 /// Improves the patch vectors `prior`, from the grey plane `first` to `second`.
@@ -37,7 +65,7 @@ pub fn search(on: &Backend, first: &Planes, second: &Planes, prior: &Planes, sea
         Backend::Cpu(cpu) => cpu.each("search_patches", found.tiles_mut(Size::new(grid.width, 4)), |mut tile| {
             vectorised!(simd => search_tile(simd, first.rows(), second.rows(), prior.rows(), search, &mut tile));
         })?,
-        Backend::OpenCl(cl) => cl.kernel(SOURCE, "search_patches", &[("STRIDE", STRIDE)])?.run(
+        Backend::OpenCl(cl) => cl.kernel(SOURCE, "search_patches", &DEFINES)?.run(
             grid,
             &[
                 first,
@@ -47,9 +75,8 @@ pub fn search(on: &Backend, first: &Planes, second: &Planes, prior: &Planes, sea
                 &prior.shape(),
                 &search.reach,
                 &search.steps,
-                &MEAN_SHARE,
-                &DAMPING,
-                &SAME_FLOW,
+                &search.scans,
+                &Struct(TUNING),
                 &found,
             ],
         )?,
@@ -67,7 +94,7 @@ pub fn spread(on: &Backend, first: &Planes, second: &Planes, found: &Planes) -> 
             })?
         }
         Backend::OpenCl(cl) => cl
-            .kernel(SOURCE, "spread_patches", &[("STRIDE", STRIDE)])?
+            .kernel(SOURCE, "spread_patches", &DEFINES)?
             .run(first.size(), &[first, second, &first.shape(), found, &found.shape(), &LEAST_ERROR, &flow])?,
     }
     Ok(flow)
@@ -109,60 +136,122 @@ fn sample_patch<S: Simd>(simd: S, plane: Rows, x: isize, y: isize, flow: [f32; 2
     patch
 }
 
+/// A patch of the first plane, and the best place found for it so far.
+struct Template<'a, S: Simd> {
+    simd: S,
+    second: Rows<'a>,
+    corner: [isize; 2],
+    values: Patch<S>,
+    gradients: [Patch<S>; 2],
+    gradient_sums: [f32; 2],
+    /// Of the Hessian: xx, xy and yy.
+    inverse: [f32; 3],
+    best: [f32; 2],
+    cost: f32,
+    /// The Gauss-Newton step from `best`.
+    step: [f32; 2],
+}
+
+impl<'a, S: Simd> Template<'a, S> {
+    const SHARE: f32 = TUNING.mean_share / (SIDE * SIDE) as f32;
+
+    #[inline(always)]
+    fn new(simd: S, first: Rows, second: Rows<'a>, x: isize, y: isize) -> Self {
+        let (mut gx, mut gy) = (read_patch(simd, first, x + 1, y), read_patch(simd, first, x, y + 1));
+        let (left, above) = (read_patch(simd, first, x - 1, y), read_patch(simd, first, x, y - 1));
+        let [mut sum_x, mut sum_y, mut xx, mut xy, mut yy] = [f32x8::splat(simd, 0.0); 5];
+        for i in 0..SIDE {
+            (gx[i], gy[i]) = (gx[i] - left[i], gy[i] - above[i]);
+            (sum_x, sum_y) = (sum_x + gx[i], sum_y + gy[i]);
+            (xx, xy, yy) = (gx[i].mul_add(gx[i], xx), gx[i].mul_add(gy[i], xy), gy[i].mul_add(gy[i], yy));
+        }
+        let (sum_x, sum_y) = (sum_x.reduce_sum(), sum_y.reduce_sum());
+        let xx = xx.reduce_sum() + TUNING.damping - Self::SHARE * sum_x * sum_x;
+        let xy = xy.reduce_sum() - Self::SHARE * sum_x * sum_y;
+        let yy = yy.reduce_sum() + TUNING.damping - Self::SHARE * sum_y * sum_y;
+        // The gradients span two pixels, which the 2 makes up for.
+        let scale = 2.0 / (xx * yy - xy * xy);
+        Self {
+            simd,
+            second,
+            corner: [x, y],
+            values: read_patch(simd, first, x, y),
+            gradients: [gx, gy],
+            gradient_sums: [sum_x, sum_y],
+            inverse: [scale * yy, -scale * xy, scale * xx],
+            best: [0.0; 2],
+            cost: f32::INFINITY,
+            step: [0.0; 2],
+        }
+    }
+
+    /// Takes `flow` as the best if it costs less than `bar`, and says whether it did.
+    #[inline(always)]
+    fn attempt(&mut self, flow: [f32; 2], bar: f32) -> bool {
+        let sampled = sample_patch(self.simd, self.second, self.corner[0], self.corner[1], flow);
+        let [mut along_x, mut along_y, mut sum, mut squares] = [f32x8::splat(self.simd, 0.0); 4];
+        for (i, sampled) in sampled.into_iter().enumerate() {
+            let difference = sampled - self.values[i];
+            (along_x, along_y) =
+                (difference.mul_add(self.gradients[0][i], along_x), difference.mul_add(self.gradients[1][i], along_y));
+            (sum, squares) = (sum + difference, difference.mul_add(difference, squares));
+        }
+        let sum = sum.reduce_sum();
+        let cost = squares.reduce_sum() - Self::SHARE * sum * sum;
+        if cost < bar {
+            let x = along_x.reduce_sum() - Self::SHARE * sum * self.gradient_sums[0];
+            let y = along_y.reduce_sum() - Self::SHARE * sum * self.gradient_sums[1];
+            let [xx, xy, yy] = self.inverse;
+            (self.best, self.cost, self.step) = (flow, cost, [xx * x + xy * y, xy * x + yy * y]);
+        }
+        cost < bar
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, steps: usize) {
+        for _ in 0..steps {
+            let [across, down] = self.step;
+            if across.abs().max(down.abs()) < TUNING.settled
+                || !self.attempt([self.best[0] - across, self.best[1] - down], self.cost)
+            {
+                break;
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn search_tile<S: Simd>(simd: S, first: Rows, second: Rows, prior: Rows, search: Search, tile: &mut RowsMut) {
-    let (zero, reach, share) = (f32x8::splat(simd, 0.0), search.reach as isize, MEAN_SHARE / (SIDE * SIDE) as f32);
-    let neighbours = [(0, 0), (-reach, 0), (reach, 0), (0, -reach), (0, reach)];
+    let reach = search.reach as isize;
     for row in tile.region.rows() {
         for column in tile.region.columns() {
-            let (x, y) = (corner_of(column), corner_of(row));
-            let patch = read_patch(simd, first, x, y);
-            let (mut gx, mut gy) = (read_patch(simd, first, x + 1, y), read_patch(simd, first, x, y + 1));
-            let (left, above) = (read_patch(simd, first, x - 1, y), read_patch(simd, first, x, y - 1));
-            let [mut sum_x, mut sum_y, mut xx, mut xy, mut yy] = [zero; 5];
-            for i in 0..SIDE {
-                (gx[i], gy[i]) = (gx[i] - left[i], gy[i] - above[i]);
-                (sum_x, sum_y) = (sum_x + gx[i], sum_y + gy[i]);
-                (xx, xy, yy) = (gx[i].mul_add(gx[i], xx), gx[i].mul_add(gy[i], xy), gy[i].mul_add(gy[i], yy));
-            }
-            let (sum_x, sum_y) = (sum_x.reduce_sum(), sum_y.reduce_sum());
-            let xx = xx.reduce_sum() + DAMPING - share * sum_x * sum_x;
-            let xy = xy.reduce_sum() - share * sum_x * sum_y;
-            let yy = yy.reduce_sum() + DAMPING - share * sum_y * sum_y;
-            // The gradients span two pixels, which the 2 makes up for.
-            let scale = 2.0 / (xx * yy - xy * xy);
-
-            let (mut best, mut step, mut least) = ([0.0f32; 2], [0.0; 2], f32::INFINITY);
-            for attempt in 0..neighbours.len() + search.steps {
-                let mut flow = [best[0] - step[0], best[1] - step[1]];
-                if let Some((across, down)) = neighbours.get(attempt) {
-                    let (column, row) =
-                        (column.saturating_add_signed(*across).min(prior.size.width - 1), row as isize + down);
-                    flow = [prior.clamped_row(0, row)[column], prior.clamped_row(1, row)[column]];
-                    if attempt > 0 && (flow[0] - best[0]).abs() < SAME_FLOW && (flow[1] - best[1]).abs() < SAME_FLOW {
-                        continue;
-                    }
-                }
-                let sampled = sample_patch(simd, second, x, y, flow);
-                let [mut along_x, mut along_y, mut sum, mut squares] = [zero; 4];
-                for i in 0..SIDE {
-                    let difference = sampled[i] - patch[i];
-                    (along_x, along_y) = (difference.mul_add(gx[i], along_x), difference.mul_add(gy[i], along_y));
-                    (sum, squares) = (sum + difference, difference.mul_add(difference, squares));
-                }
-                let sum = sum.reduce_sum();
-                let cost = squares.reduce_sum() - share * sum * sum;
-                if cost < least {
-                    let slope =
-                        [along_x.reduce_sum() - share * sum * sum_x, along_y.reduce_sum() - share * sum * sum_y];
-                    step = [scale * (yy * slope[0] - xy * slope[1]), scale * (xx * slope[1] - xy * slope[0])];
-                    (best, least) = (flow, cost);
-                } else if attempt >= neighbours.len() {
-                    break;
+            let mut patch = Template::new(simd, first, second, corner_of(column), corner_of(row));
+            for (index, (across, down)) in
+                [(0, 0), (-reach, 0), (reach, 0), (0, -reach), (0, reach)].into_iter().enumerate()
+            {
+                let (column, row) =
+                    (column.saturating_add_signed(across).min(prior.size.width - 1), row as isize + down);
+                let flow = [prior.clamped_row(0, row)[column], prior.clamped_row(1, row)[column]];
+                if index == 0
+                    || (flow[0] - patch.best[0]).abs().max((flow[1] - patch.best[1]).abs()) >= TUNING.same_flow
+                {
+                    patch.attempt(flow, patch.cost);
                 }
             }
-            tile.row(0, row)[column] = best[0];
-            tile.row(1, row)[column] = best[1];
+            patch.descend(search.steps);
+            if search.scans && patch.cost >= TUNING.poor_cost {
+                let (centre, bar) = (patch.best, patch.cost * TUNING.scan_gain);
+                let offset = |index: usize| (index as f32 - (SCAN_SIDE / 2) as f32) * TUNING.scan_pitch;
+                for index in 0..SCAN_SIDE * SCAN_SIDE {
+                    patch.attempt(
+                        [centre[0] + offset(index % SCAN_SIDE), centre[1] + offset(index / SCAN_SIDE)],
+                        bar.min(patch.cost),
+                    );
+                }
+                patch.descend(if patch.cost < bar { search.steps } else { 0 });
+            }
+            tile.row(0, row)[column] = patch.best[0];
+            tile.row(1, row)[column] = patch.best[1];
         }
     }
 }

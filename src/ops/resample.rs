@@ -4,9 +4,24 @@ use crate::compute::{Backend, Planes, Result, Rows, RowsMut};
 use crate::pixels::Region;
 use crate::{kernel_source, vectorised};
 
-/// `part` of the planes as they are with `step` of their pixels to each new one, times `gain`.
-pub fn resample(on: &Backend, input: &Planes, part: Region, step: f32, gain: f32) -> Result<Planes> {
-    if (part, step, gain) == (input.size().whole(), 1.0, 1.0) {
+/// A factor for the planes whose bits are set.
+#[derive(Clone, Copy)]
+pub struct Gain {
+    pub factor: f32,
+    pub planes: usize,
+}
+
+impl Gain {
+    pub const NONE: Self = Self { factor: 1.0, planes: 0 };
+
+    pub const fn of_vectors(factor: f32) -> Self {
+        Self { factor, planes: 0b11 }
+    }
+}
+
+/// `part` of the planes as they are with `step` of their pixels to each new one.
+pub fn resample(on: &Backend, input: &Planes, part: Region, step: f32, gain: Gain) -> Result<Planes> {
+    if (part, step, gain.factor) == (input.size().whole(), 1.0, 1.0) {
         return Ok(input.clone());
     }
     let mut output = on.planes(part.size, input.channels())?;
@@ -19,7 +34,17 @@ pub fn resample(on: &Backend, input: &Planes, part: Region, step: f32, gain: f32
         }
         Backend::OpenCl(cl) => cl.kernel(kernel_source!("resample"), "resample", &[])?.run(
             part.size,
-            &[input, &input.shape(), &input.channels(), &part, &step, &gain, &output, &output.shape()],
+            &[
+                input,
+                &input.shape(),
+                &input.channels(),
+                &part,
+                &step,
+                &gain.factor,
+                &gain.planes,
+                &output,
+                &output.shape(),
+            ],
         )?,
     }
     Ok(output)
@@ -32,12 +57,12 @@ fn taps(at: usize, step: f32, length: usize) -> (u32, f32) {
 }
 
 #[inline(always)]
-fn interpolate(input: Rows, columns: &[(u32, f32)], top: usize, step: f32, gain: f32, tile: &mut RowsMut) {
+fn interpolate(input: Rows, columns: &[(u32, f32)], top: usize, step: f32, gain: Gain, tile: &mut RowsMut) {
     let last = input.size.width - 1;
     // Two input rows, already scaled across. Enlarging uses each pair for several output rows.
     let mut lines = [vec![0.0; columns.len()], vec![0.0; columns.len()]];
     for channel in 0..input.channels {
-        let mut held = [usize::MAX; 2];
+        let (mut held, gain) = ([usize::MAX; 2], if gain.planes >> channel & 1 == 1 { gain.factor } else { 1.0 });
         for y in tile.region.rows() {
             let (above, down) = taps(top + y, step, input.size.height);
             let above = above as usize;

@@ -4,7 +4,7 @@ use super::Frame;
 use crate::compute::cpu::{Cpu, band_of};
 use crate::compute::opencl::{HostRows, Source};
 use crate::compute::{Backend, Result, RowsMut};
-use crate::pixels::{Picture, Region, Sample, Size};
+use crate::pixels::{Depth, Picture, Region, Sample, Size};
 use crate::{kernel_source, vectorised, with_samples};
 
 const SOURCE: Source = kernel_source!("samples");
@@ -14,10 +14,7 @@ const STAGING_BYTES: usize = 16 << 20;
 /// `region` of the picture as it is after averaging blocks of `reduction` by `reduction` pixels.
 pub fn unpack(on: &Backend, picture: &Picture, region: Region, reduction: usize) -> Result<Frame> {
     let layout = picture.layout;
-    let mut frame = Frame {
-        colour: on.planes(region.size, layout.colours)?,
-        alpha: layout.alpha.then(|| on.planes(region.size, 1)).transpose()?,
-    };
+    let mut frame = Frame::new(on, region.size, layout)?;
     let source = region.enlarged(reduction, picture.size);
     match on {
         Backend::Cpu(cpu) => {
@@ -95,7 +92,7 @@ pub fn pack(on: &Backend, frame: &Frame, part: Region, picture: &mut Picture, ta
 /// A whole frame as a float picture.
 pub fn to_picture(on: &Backend, frame: &Frame) -> Result<Picture> {
     let whole = frame.size().whole();
-    let mut picture = Picture::blank(whole.size, frame.layout(), crate::pixels::Depth::Float);
+    let mut picture = Picture::blank(whole.size, frame.layout(), Depth::Float);
     pack(on, frame, whole, &mut picture, whole)?;
     Ok(picture)
 }

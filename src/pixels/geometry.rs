@@ -18,6 +18,10 @@ impl Size {
         self.width * self.height
     }
 
+    pub fn longer_side(self) -> usize {
+        self.width.max(self.height)
+    }
+
     /// The size after averaging blocks of `factor` by `factor` pixels. Part blocks count.
     pub const fn reduced(self, factor: usize) -> Self {
         Self::new(self.width.div_ceil(factor), self.height.div_ceil(factor))

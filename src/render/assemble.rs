@@ -26,10 +26,12 @@ pub enum Form {
 }
 
 impl Rendered {
-    /// The stage if it is a field, and otherwise the result.
+    /// The stage if it has planes, and otherwise the result.
     pub fn frame_in(&self, on: &Backend, form: Form) -> Result<Frame> {
         Ok(match (&self.stage, form) {
-            (Some(StageData::Field { planes, .. }), Form::Values) => Frame::opaque(planes.clone()),
+            (Some(StageData::Field { planes, .. }), Form::Values) | (Some(StageData::Mask(planes)), _) => {
+                Frame::opaque(planes.clone())
+            }
             (Some(StageData::Field { planes, half_saturation }), Form::Visible) => {
                 Frame::opaque(colour_map(on, planes, *half_saturation)?)
             }
@@ -102,7 +104,7 @@ impl Engine {
         let (mut done, mut too_large) = (0, usize::MAX);
         while let Some(core) = pending.pop() {
             let area = core.grown(overlap, size).size.area();
-            let can_split = core.size.width.max(core.size.height) > SMALLEST_TILE.max(overlap / 8);
+            let can_split = core.size.longer_side() > SMALLEST_TILE.max(overlap / 8);
             if area < too_large || !can_split {
                 match self.run(request, Pass::Tile(core)).and_then(|tile| take(&self.on, &tile, core).map(|()| tile)) {
                     Ok(tile) => {

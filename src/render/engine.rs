@@ -109,11 +109,6 @@ impl Engine {
     /// Makes the next run compute everything again, from inputs that stay on the device.
     pub fn forget_results(&mut self) {
         self.motion = Motion::default();
-        self.forget_steps();
-    }
-
-    /// Like [`Engine::forget_results`], but a pair's flow is kept.
-    pub fn forget_steps(&mut self) {
         self.whole.results.clear();
         self.draft.results.clear();
     }
@@ -211,7 +206,7 @@ pub(super) struct Place<'a> {
     pub region: Region,
     core: Region,
     pub scale: Scale,
-    is_tile: bool,
+    pub is_tile: bool,
 }
 
 impl Place<'_> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Engine, Form, Pass, Request, Result, Timings};
 use crate::compute::Backend;
-use crate::filters::Scale;
+use crate::filters::{Scale, StageData, StageKind};
 use crate::ops::Frame;
 use crate::ops::halve::halve;
 use crate::ops::samples::unpack;
@@ -28,14 +28,16 @@ pub struct Layer {
 impl Layer {
     fn new(on: &Backend, frame: Frame, region: Region, scale: Scale) -> Result<Arc<Self>> {
         let mut levels = vec![frame];
-        while let Some(level) =
-            levels.last().filter(|level| level.size().width.max(level.size().height) > SMALLEST_LEVEL)
-        {
+        while let Some(level) = levels.last().filter(|level| level.size().longer_side() > SMALLEST_LEVEL) {
             levels.push(level.map(|planes| halve(on, planes, 1.0))?);
         }
         // Another queue is about to read them.
         on.take_log()?;
         Ok(Arc::new(Self { levels, region, scale }))
+    }
+
+    pub fn reduction(&self) -> usize {
+        self.scale.reduction
     }
 
     pub fn frame(&self) -> &Frame {
@@ -66,6 +68,8 @@ impl Layer {
 pub struct Preview {
     pub result: Arc<Layer>,
     pub original: Arc<Layer>,
+    /// For a stage that is shown through a colour map, its own values.
+    pub values: Option<Arc<Layer>>,
     /// For each enabled step.
     pub points: Vec<Vec<Point>>,
     pub timings: Timings,
@@ -99,7 +103,11 @@ impl Engine {
         };
         let result = layer(rendered.frame_in(&self.on, Form::Visible)?)?;
         let original = layer(rendered.original.clone().unwrap_or_else(|| rendered.frame.clone()))?;
-        Ok(Preview { result, original, points: rendered.points, timings: rendered.timings, draft_of })
+        let values = match &rendered.stage {
+            Some(StageData::Field { .. }) => Some(layer(rendered.frame_in(&self.on, Form::Values)?)?),
+            _ => None,
+        };
+        Ok(Preview { result, original, values, points: rendered.points, timings: rendered.timings, draft_of })
     }
 
     /// For a picture that the device cannot hold: the layers are put together in host memory.
@@ -117,6 +125,12 @@ impl Engine {
         } else {
             layer(request.source.first().for_filtering())?
         };
-        Ok(Preview { result, original, points: findings.points, timings: findings.timings, draft_of: None })
+        let values = match request.stage.map(|stage| stage.kind) {
+            Some(StageKind::Signed | StageKind::Flow) => {
+                Some(layer(&self.picture(request, Form::Values, Depth::Float, &|_| ())?.0)?)
+            }
+            _ => None,
+        };
+        Ok(Preview { result, original, values, points: findings.points, timings: findings.timings, draft_of: None })
     }
 }

@@ -21,6 +21,9 @@ pub enum Action {
     Paste,
     SwapFrames,
     SplitPair,
+    Play,
+    /// Moves theta by this many steps.
+    Step(i8),
     Fit,
     ActualPixels,
     ZoomIn,
@@ -61,6 +64,9 @@ pub const SHORTCUTS: &[(Action, KeyboardShortcut)] = &[
     (Action::Compare(Compare::Wipe), plain(Key::W)),
     (Action::Compare(Compare::SideBySide), plain(Key::S)),
     (Action::Compare(Compare::Difference), plain(Key::D)),
+    (Action::Play, plain(Key::Space)),
+    (Action::Step(-1), plain(Key::Comma)),
+    (Action::Step(1), plain(Key::Period)),
     (Action::ShowKeys, plain(Key::Questionmark)),
 ];
 
@@ -78,6 +84,9 @@ impl Action {
             Self::Paste => "Paste picture",
             Self::SwapFrames => "Swap frames",
             Self::SplitPair => "Split into two pictures",
+            Self::Play => "Play or pause",
+            Self::Step(..0) => "Step back",
+            Self::Step(_) => "Step forward",
             Self::Fit => "Fit",
             Self::ActualPixels => "Actual pixels",
             Self::ZoomIn => "Zoom in",
@@ -110,8 +119,12 @@ impl Actions {
 
     /// Takes the shortcuts that were pressed. The platform turns Ctrl+C and Ctrl+V into events.
     pub fn read_keys(&mut self, ui: &Ui) {
+        // Space presses the button that has the focus.
+        let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
+        let is_on_button = focused.is_some_and(|response| !response.sense.senses_drag());
         ui.input_mut(|input| {
-            for (action, shortcut) in SHORTCUTS {
+            for (action, shortcut) in SHORTCUTS.iter().filter(|(action, _)| !(is_on_button && *action == Action::Play))
+            {
                 self.push_if(input.consume_shortcut(shortcut), action.clone());
             }
             self.push_if(input.events.contains(&Event::Copy), Action::Copy);

@@ -9,7 +9,7 @@ use lucide_icons::Icon;
 
 use super::live::Live;
 use super::viewport::{Placement, Viewport};
-use super::{controls, theme, widgets};
+use super::{arrows, controls, theme, widgets};
 use crate::display::{self, Look, Screen, Shader, Side};
 use crate::export::Marker;
 use crate::pixels::{Point, Size};
@@ -52,6 +52,8 @@ enum Content {
     /// The original before this x, in points.
     Wipe(f32),
     Difference,
+    /// The original under the flow that starts there.
+    Arrows,
 }
 
 pub struct Canvas {
@@ -104,7 +106,14 @@ impl Canvas {
     }
 
     /// `subject` is what the result is called.
-    pub fn show(&mut self, ui: &mut Ui, size: Size, live: &Live, subject: &str) -> display::Result<()> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        size: Size,
+        live: &Live,
+        subject: &str,
+        as_arrows: bool,
+    ) -> display::Result<()> {
         let (panes, pixels_per_point) = (self.panes(ui.max_rect()), ui.pixels_per_point());
         self.hovered_pixel = None;
         for (index, pane) in panes.iter().enumerate() {
@@ -118,11 +127,15 @@ impl Canvas {
             let Some(preview) = live.preview.as_ref().map(|preview| &preview.value) else { continue };
             let content = match self.compare {
                 _ if holds_original || index + 1 < panes.len() => Content::Original,
+                _ if as_arrows => Content::Arrows,
                 Compare::Wipe => Content::Wipe(self.drag_wipe(ui, placement.visible())),
                 Compare::Difference => Content::Difference,
                 Compare::Result | Compare::SideBySide => Content::Result,
             };
             self.draw(ui, live, preview, &placement, content)?;
+            if let (Content::Arrows, Some(flow)) = (content, &preview.values) {
+                arrows::draw(&ui.painter_at(placement.visible()), &live.reader, flow, &placement)?;
+            }
             self.annotate(ui, preview, &placement, content, subject);
         }
         Ok(())
@@ -181,7 +194,9 @@ impl Canvas {
         let Some((screen, shader)) = &mut self.gl else { return Ok(()) };
         let ((origin, step, size), visible) = (placement.view(), placement.visible());
         let mut texture = |side, layer| screen.show(&live.reader, side, layer, origin, step, size);
-        let result = (content != Content::Original).then(|| texture(Side::Result, &preview.result)).transpose()?;
+        let result = (!matches!(content, Content::Original | Content::Arrows))
+            .then(|| texture(Side::Result, &preview.result))
+            .transpose()?;
         let original = (content != Content::Result).then(|| texture(Side::Original, &preview.original)).transpose()?;
         let (Some(result), Some(original)) = (result.or(original), original.or(result)) else { unreachable!() };
         let look = Look {
@@ -202,7 +217,7 @@ impl Canvas {
         let visible = placement.visible();
         let (painter, inner) = (ui.painter(), visible.shrink(INSET));
         let marked = match content {
-            Content::Original | Content::Difference => Rect::NOTHING,
+            Content::Original | Content::Difference | Content::Arrows => Rect::NOTHING,
             Content::Wipe(x) => visible.with_min_x(x),
             Content::Result => visible,
         };
@@ -231,10 +246,12 @@ impl Canvas {
                 widgets::badge(painter, pos2(x - INSET, inner.top()), Align2::RIGHT_TOP, "Original");
                 widgets::badge(painter, pos2(x + INSET, inner.top()), Align2::LEFT_TOP, subject);
             }
-            Content::Result if self.compare == Compare::SideBySide || subject != Compare::Result.label() => {
+            Content::Result | Content::Arrows
+                if self.compare == Compare::SideBySide || subject != Compare::Result.label() =>
+            {
                 widgets::badge(painter, inner.left_top(), Align2::LEFT_TOP, subject);
             }
-            Content::Result => {}
+            Content::Result | Content::Arrows => {}
         }
         if preview.draft_of.is_some() {
             widgets::badge(painter, inner.right_top(), Align2::RIGHT_TOP, "Draft");

@@ -28,13 +28,8 @@ pub fn control(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
         }
         (Kind::Bound { usual }, _) => widgets::split_row(ui, label, |ui| {
             let mut is_on = *value != Value::Unset;
-            ui.visuals_mut().widgets.inactive.bg_stroke = Stroke::new(1.0, theme::TEXT_FAINT);
-            if ui
-                .add(egui::Checkbox::without_text(&mut is_on))
-                .accessible_name(param.label)
-                .on_hover_text(param.help)
-                .changed()
-            {
+
+            if widgets::checkbox(ui, &mut is_on, param.label).on_hover_text(param.help).changed() {
                 *value = if is_on { Value::Number(*usual) } else { Value::Unset };
             }
             if let Value::Number(number) = value {
@@ -77,7 +72,6 @@ pub fn number_field(ui: &mut Ui, param: &Param, range: Option<Range>, number: &m
         .custom_parser(parse)
         .update_while_editing(false);
     ui.scope(|ui| {
-        ui.visuals_mut().widgets.inactive.bg_stroke = Stroke::NONE;
         ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
         ui.spacing_mut().button_padding = vec2(3.0, 1.0);
         ui.spacing_mut().interact_size.x = 0.0;

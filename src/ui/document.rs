@@ -2,7 +2,7 @@
 
 use egui::{ColorImage, TextureHandle, TextureOptions};
 
-use crate::filters::{Settings, Stage};
+use crate::filters::{Settings, Stage, StageKind};
 use crate::media;
 use crate::recipe::{History, Recipe, Source};
 use crate::render::Request;
@@ -50,11 +50,13 @@ pub struct Document {
     pub history: History<Recipe>,
     /// The stage that is shown instead of the result.
     pub stage: Option<(Owner, Stage)>,
+    /// Whether a flow is drawn as arrows instead of as colours.
+    pub as_arrows: bool,
 }
 
 impl Document {
     pub fn new(recipe: Recipe) -> Self {
-        Self { entries: Vec::new(), selected: 0, history: History::new(recipe), stage: None }
+        Self { entries: Vec::new(), selected: 0, history: History::new(recipe), stage: None, as_arrows: false }
     }
 
     pub fn entry(&self) -> Option<&Entry> {
@@ -88,6 +90,10 @@ impl Document {
             Owner::Interpolation => Some(&mut recipe.interpolation),
             Owner::Step(index) => recipe.steps.get_mut(index).map(|step| &mut step.settings),
         }
+    }
+
+    pub fn shows_flow(&self) -> bool {
+        self.stage.is_some_and(|(_, stage)| stage.kind == StageKind::Flow)
     }
 
     /// Goes back to the result if an edit has taken the shown stage away.

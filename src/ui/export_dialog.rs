@@ -15,7 +15,7 @@ use super::notices::notice;
 use super::tasks::{Message, Tasks};
 use super::{controls, theme, widgets};
 use crate::compute::Cancel;
-use crate::export::{self, Export, Format};
+use crate::export::{self, Export, Format, Frames};
 use crate::filters::{Kind, Param, Range, Value};
 use crate::media::{Destination, Encoding, PictureFormat};
 use crate::pixels::Depth;
@@ -29,17 +29,37 @@ const QUALITY: Param = Param {
     kind: Kind::Number(Range::linear(1.0, 100.0, Encoding::DEFAULT_QUALITY as f64).in_steps_of(1.0)),
 };
 
+const FRAMES: Param = Param {
+    name: "frames",
+    label: "Frames between",
+    unit: "",
+    help: "How many evenly spaced frames to make. They become numbered files, or one GIF.",
+    kind: Kind::Number(Range::logarithmic(1.0, Frames::MOST as f64, 7.0).in_steps_of(1.0)),
+};
+
 pub struct ExportDialog {
     pub is_open: bool,
     path: String,
     depth: Option<Depth>,
     quality: Value,
+    is_sequence: bool,
+    frames: Value,
+    with_ends: bool,
     is_new: bool,
 }
 
 impl Default for ExportDialog {
     fn default() -> Self {
-        Self { is_open: false, path: String::new(), depth: None, quality: QUALITY.default_value(), is_new: false }
+        Self {
+            is_open: false,
+            path: String::new(),
+            depth: None,
+            quality: QUALITY.default_value(),
+            is_sequence: false,
+            frames: FRAMES.default_value(),
+            with_ends: true,
+            is_new: false,
+        }
     }
 }
 
@@ -47,7 +67,8 @@ impl ExportDialog {
     /// Suggests a free name beside the source, in the format used last or else the source's.
     pub fn open(&mut self, request: &Request) {
         let source = &request.source.first().path;
-        let suits = |format: &Format| format.objection(&request.recipe, request.stage).is_none();
+        let has_frames = self.frames(request).is_some();
+        let suits = |format: &Format| format.objection(&request.recipe, request.stage, has_frames).is_none();
         let format = [Format::of(&self.path()), Format::of(source)].into_iter().flatten().find(suits);
         let extension = format.unwrap_or(Format::Picture(PictureFormat::Png)).extensions()[0];
         let beside = std::path::absolute(source)
@@ -128,8 +149,22 @@ impl ExportDialog {
 
     fn options(&mut self, ui: &mut Ui, request: &Request) -> Export {
         let label = |text: &'static str| move |ui: &mut Ui| drop(ui.weak(text));
+        if request.source.is_pair() && request.stage.is_none() {
+            let kinds = [(false, "This frame".into()), (true, "A sequence".into())];
+            widgets::split_row(ui, label("Make"), |ui| {
+                widgets::segmented(ui, &mut self.is_sequence, kinds.into_iter())
+            });
+        }
+        let has_frames = self.frames(request).is_some();
+        if has_frames {
+            controls::control(ui, &FRAMES, &mut self.frames);
+            widgets::split_row(ui, label("Include the two originals"), |ui| {
+                widgets::checkbox(ui, &mut self.with_ends, "Include the two originals")
+            });
+        }
         let mut format = Format::of(&self.path());
-        let formats = Format::all().filter(|format| format.objection(&request.recipe, request.stage).is_none());
+        let formats =
+            Format::all().filter(|format| format.objection(&request.recipe, request.stage, has_frames).is_none());
         let choices: Vec<_> = formats.map(|format| (Some(format), format.name().to_owned())).collect();
         if widgets::split_row(ui, label("Format"), |ui| widgets::segmented(ui, &mut format, choices.into_iter()))
             .clicked()
@@ -148,15 +183,24 @@ impl ExportDialog {
             }
             _ => {}
         }
-        Export {
-            destination: Destination { overwrite: self.path().exists(), path: self.path() },
+        let mut export = Export {
+            destination: Destination { overwrite: false, path: self.path() },
+            frames: self.frames(request),
             depth: if let Some(Format::Picture(format)) = format {
                 self.depth.map(|depth| format.depth_for(depth))
             } else {
                 None
             },
             quality: if let Value::Number(quality) = self.quality { quality as u8 } else { Encoding::DEFAULT_QUALITY },
-        }
+        };
+        export.destination.overwrite = export.destinations().iter().any(|destination| destination.path.exists());
+        export
+    }
+
+    fn frames(&self, request: &Request) -> Option<Frames> {
+        let Value::Number(count) = self.frames else { return None };
+        let frames = Frames { count: count as usize, with_ends: self.with_ends, per_second: Frames::DEFAULT_RATE };
+        (self.is_sequence && request.source.is_pair() && request.stage.is_none()).then_some(frames)
     }
 }
 

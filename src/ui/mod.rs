@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod arrows;
 mod canvas;
 mod controls;
 mod dialogs;

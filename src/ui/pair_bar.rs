@@ -8,16 +8,61 @@ use super::document::Document;
 use super::sources::thumbnail;
 use super::{controls, theme, widgets};
 use crate::filters::interpolation::THETA;
-use crate::filters::{Kind, Value};
+use crate::filters::{Kind, Settings, Value};
 
 const THUMBNAIL: egui::Vec2 = vec2(64.0, 44.0);
 
-pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
+/// Seconds from one frame to the other.
+const PLAY_TIME: f64 = 1.5;
+const STEPS: f64 = 20.0;
+
+/// Plays theta back and forth.
+#[derive(Default)]
+pub struct Player {
+    /// 1 or -1 while playing.
+    direction: Option<f64>,
+}
+
+impl Player {
+    pub fn is_playing(&self) -> bool {
+        self.direction.is_some()
+    }
+
+    pub fn toggle(&mut self) {
+        self.direction = self.direction.xor(Some(1.0));
+    }
+
+    pub fn stop(&mut self) {
+        self.direction = None;
+    }
+
+    pub fn step(&mut self, settings: &mut Settings, steps: i8) {
+        self.stop();
+        let step = (f64::from(settings.number(&THETA)) * STEPS).round() + f64::from(steps);
+        settings.set(&THETA, Value::Number((step / STEPS).clamp(0.0, 1.0)));
+    }
+
+    fn advance(&mut self, ui: &Ui, theta: &mut f64) {
+        let Some(direction) = &mut self.direction else { return };
+        let next = *theta + *direction * f64::from(ui.input(|input| input.stable_dt.min(0.1))) / PLAY_TIME;
+        if !(0.0..=1.0).contains(&next) {
+            *direction = -*direction;
+        }
+        *theta = (next.clamp(0.0, 1.0) * 1000.0).round() / 1000.0;
+        ui.request_repaint();
+    }
+}
+
+pub fn show(ui: &mut Ui, document: &mut Document, player: &mut Player, actions: &mut Actions) {
     let settings = &mut document.history.current.interpolation;
     let (Kind::Number(range), &Value::Number(mut theta)) = (THETA.kind, settings.get(&THETA)) else { return };
     let [first, second] = document.entries[document.selected].thumbnails(ui.ctx()) else { return };
+    player.advance(ui, &mut theta);
+    let played = theta;
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 14.0;
+        let icon = if player.is_playing() { Icon::Pause } else { Icon::Play };
+        actions.push_if(widgets::icon_button(ui, icon, Action::Play.label()).clicked(), Action::Play);
         if frame_button(ui, first, "Go to the first frame") {
             theta = range.min;
         }
@@ -36,6 +81,9 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
             Action::SwapFrames,
         );
     });
+    if theta != played {
+        player.stop();
+    }
     settings.set(&THETA, Value::Number(theta));
 }
 

@@ -18,7 +18,7 @@ enum Edit {
 
 /// `found` is how many points each enabled step has marked.
 pub fn show(ui: &mut Ui, document: &mut Document, found: &[usize], actions: &mut Actions) {
-    let is_pair = document.is_pair();
+    let (is_pair, shows_flow) = (document.is_pair(), document.shows_flow());
     let (recipe, shown_stage) = (&mut document.history.current, &mut document.stage);
     ui.spacing_mut().item_spacing.y = theme::GAP;
     if is_pair {
@@ -27,6 +27,14 @@ pub fn show(ui: &mut Ui, document: &mut Document, found: &[usize], actions: &mut
             header(ui, settings, is_open, true, |_| ());
             if *is_open {
                 body(ui, Owner::Interpolation, settings, shown_stage, actions);
+                if shows_flow {
+                    let styles = [(false, "Colours".into()), (true, "Arrows".into())];
+                    widgets::split_row(
+                        ui,
+                        |ui| drop(ui.weak("Draw as")),
+                        |ui| widgets::segmented(ui, &mut document.as_arrows, styles.into_iter()),
+                    );
+                }
             }
         });
     }
@@ -129,6 +137,7 @@ fn body(
         let choices =
             [(None, "Result".into())].into_iter().chain(stages.map(|stage| (Some(*stage), stage.label.into())));
         ui.add_space(2.0);
+        ui.spacing_mut().button_padding.x = 7.0;
         if widgets::segmented(ui, &mut own, choices).on_hover_text("What the picture shows.").clicked() {
             *shown_stage = own.map(|stage| (owner, stage));
         }

@@ -32,9 +32,12 @@ pub fn show(
             (if layout.colours == 1 { "grey" } else { "RGB" }, if layout.alpha { " with alpha" } else { "" });
         ui.label(format!("{}  ·  {} {colours}{alpha}", source.size(), source.depth()));
         if let (Some((x, y)), Some(preview)) = (hovered, preview)
-            && let Ok(Some(pixel)) = live.reader.pixel(&preview.result, x, y)
+            && let Ok(Some(pixel)) = live.reader.pixel(preview.values.as_ref().unwrap_or(&preview.result), x, y)
         {
-            ui.label(format!("x {x:\u{2007}<5}y {y:\u{2007}<5} {}", describe(&pixel, source.depth())));
+            ui.label(format!(
+                "x {x:\u{2007}<5}y {y:\u{2007}<5} {}",
+                describe(&pixel, if document.stage.is_some() { Depth::Float } else { source.depth() })
+            ));
         }
     };
     widgets::split_row(ui, about_picture, |ui| {
@@ -52,7 +55,7 @@ pub fn show(
 
 /// In the file's own levels, padded with spaces as wide as digits.
 fn describe(pixel: &Picture, depth: Depth) -> String {
-    let names = if pixel.layout.colours == 1 { "YA" } else { "RGBA" };
+    let names = ["YA", "uv", "RGBA"][pixel.layout.colours - 1];
     let channel = |(index, name)| match (pixel.value(0, 0, index), depth) {
         (value, Depth::Eight) => format!("{name} {:\u{2007}<4}", (value * 255.0).round() as i32),
         (value, Depth::Sixteen) => format!("{name} {:\u{2007}<6}", (value * 65535.0).round() as i32),

@@ -87,7 +87,14 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
     menu(ui, "View", |ui| {
         let zooms =
             [Action::Fit, Action::ActualPixels, Action::ZoomIn, Action::ZoomOut].map(|action| (action, has_picture));
-        groups(ui, &[&zooms, &Compare::ALL.map(|compare| (Action::Compare(compare), true))]);
+        groups(
+            ui,
+            &[
+                &zooms,
+                &Compare::ALL.map(|compare| (Action::Compare(compare), true)),
+                &[Action::Play, Action::Step(-1), Action::Step(1)].map(|action| (action, is_pair)),
+            ],
+        );
     });
     menu(ui, "Help", |ui| groups(ui, &[&[(Action::ShowKeys, true)]]));
     actions.0.extend(reopened);

@@ -20,6 +20,14 @@ pub fn icon_button(ui: &mut Ui, symbol: Icon, name: &str) -> Response {
     ui.scope(button).inner.accessible_name(name).on_hover_text(name)
 }
 
+pub fn checkbox(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
+    let outlined = |ui: &mut Ui| {
+        ui.visuals_mut().widgets.inactive.bg_stroke = egui::Stroke::new(1.0, theme::TEXT_FAINT);
+        ui.add(egui::Checkbox::without_text(is_on))
+    };
+    ui.scope(outlined).inner.accessible_name(name)
+}
+
 pub fn primary_button(text: &str) -> Button<'static> {
     Button::new(RichText::new(text).font(theme::strong(13.0)).color(theme::ON_ACCENT))
         .fill(theme::ACCENT)

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use lightbench::media;
-use lightbench::pixels::Size;
+use lightbench::pixels::{Depth, Size};
 use serde_json::Value;
 
 use crate::oracle::{self, Image};
@@ -87,7 +87,7 @@ fn exported_flows_give_the_same_frame_when_read_back() {
         (Folder::new(), Moving { size: SIZE, background: [2.0, 1.0], disc: [-3.0, 0.0], disc_radius: 15.0 });
     for (name, time) in [("a.png", 0.0), ("b.png", 1.0)] {
         let frame = scene.frame(time);
-        folder.save(name, &at_depth(&frame, frame.layout, lightbench::pixels::Depth::Eight));
+        folder.save(name, &at_depth(&frame, frame.layout, Depth::Eight));
     }
     let interpolate =
         |rest: &str| folder.succeed(&format!("interpolate a.png b.png --method classic --theta 0.25 {rest}"));
@@ -100,6 +100,26 @@ fn exported_flows_give_the_same_frame_when_read_back() {
     folder.write("cut.flo", &folder.read("f.flo")[..100]);
     folder.fail("interpolate a.png b.png -o x.png --flow cut.flo", 1, &["cut.flo", "damaged"]);
     folder.fail("interpolate a.png b.png -o x.png --flow a.png", 1, &["a.png", "not a Middlebury .flo"]);
+}
+
+#[test]
+fn frames_come_as_numbered_files_or_a_gif() {
+    let folder = folder();
+    folder.succeed("interpolate a.png b.png --frames 3 -o f.png");
+    folder.succeed("interpolate a.png b.png --theta 0.75 -o single.png");
+    assert_eq!(folder.read("f-003.png"), folder.read("single.png"));
+    folder.succeed("interpolate a.png b.png --frames 1 --ends -o {n}.tif");
+    assert!(folder.open("000.tif") == folder.open("a.png") && folder.open("002.tif") == folder.open("b.png"));
+    folder.write("g-002.png", "taken");
+    folder.fail("interpolate a.png b.png --frames 3 -o g.png", 1, &["g-002.png", "exists"]);
+    folder.fail("interpolate a.png b.png -o x.gif", 2, &["--frames"]);
+
+    folder.succeed("interpolate a.png b.png --frames 4 --ends --fps 30 -o x.gif");
+    let decoder = gif::DecodeOptions::new().read_info(File::open(folder.path("x.gif")).unwrap()).unwrap();
+    assert_eq!(decoder.into_iter().map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [3, 4, 3, 3, 4, 3]);
+    let error = Image::of(&at_depth(&folder.open("x.gif"), folder.open("a.png").layout, Depth::Eight))
+        .mean_error(&Image::of(&folder.open("a.png")));
+    assert!(error < 0.02, "{error}");
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl Window {
     #[track_caller]
     fn click(&mut self, name: &str) {
         self.harness.get_all_by_label(name).last().unwrap().click();
-        self.harness.run_steps(3);
+        self.harness.run_steps(5);
     }
 
     fn press(&mut self, modifiers: Modifiers, key: Key) {
@@ -130,6 +130,33 @@ fn two_files_of_one_size_open_as_a_pair_that_can_be_swapped_and_split() {
     window.click("Split into two pictures");
     assert!(window.harness.query_by_role(Role::Slider).is_none());
     window.harness.get_by_role_and_label(Role::Button, "a.png");
+}
+
+#[test]
+fn theta_plays_back_and_forth_and_a_sequence_exports() {
+    let mut window = Window::open(&["a.png", "b.png"], "");
+    window.wait_for("a.png → b.png");
+    window.press(Modifiers::NONE, Key::Period);
+    assert_eq!(window.slider("Theta"), 0.55);
+    window.press(Modifiers::NONE, Key::Space);
+    let played: Vec<_> = (0..40)
+        .map(|_| {
+            window.harness.step();
+            window.slider("Theta")
+        })
+        .collect();
+    assert!(
+        played.iter().position(|theta| *theta == 1.0).unwrap() < played.iter().position(|theta| *theta == 0.0).unwrap()
+    );
+    window.press(Modifiers::NONE, Key::Space);
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.slider("Theta"), 0.55);
+
+    for name in ["Export…", "A sequence", "Export"] {
+        window.click(name);
+    }
+    window.wait_for("Exported");
+    assert_eq!(window.folder.names().iter().filter(|name| name.starts_with("a-edited-00")).count(), 9);
 }
 
 #[test]

@@ -8,11 +8,12 @@ use super::App;
 use crate::compute::opencl::list_devices;
 use crate::devices::{Choice, Survey};
 use crate::display::open_for_window;
+use crate::export::Export;
 use crate::filters::Value;
 use crate::media::{self, Destination};
 use crate::pixels::{Depth, Layout, Picture, Samples, Size};
 use crate::recipe::{Asset, Recipe, Source};
-use crate::render::{self, Form};
+use crate::render;
 use crate::ui::actions::{Action, Actions};
 use crate::ui::dialogs::{PathPrompt, typed_path};
 use crate::ui::document::Entry;
@@ -54,7 +55,10 @@ impl App {
         match action {
             Action::Pick(purpose) => self.pick(purpose),
             Action::Open(paths) => self.open(paths, false),
-            Action::Export => self.document.request().iter().for_each(|request| self.export_dialog.open(request)),
+            Action::Export => {
+                self.player.stop();
+                self.document.request().iter().for_each(|request| self.export_dialog.open(request));
+            }
             Action::Close => self.document.replace(|_| Vec::new()),
             Action::Quit => context.send_viewport_cmd(ViewportCommand::Close),
             Action::Undo => self.document.history.undo(),
@@ -65,6 +69,11 @@ impl App {
             Action::SplitPair => {
                 self.document.replace(|source| source.assets().iter().cloned().map(Source::Still).collect())
             }
+            Action::Play => self.player.toggle(),
+            Action::Step(steps) if self.document.is_pair() => {
+                self.player.step(&mut self.document.history.current.interpolation, steps)
+            }
+            Action::Step(_) => {}
             Action::Fit => self.canvas.viewport = Viewport::Fit,
             Action::ActualPixels => self.canvas.zoom(|_| 1.0),
             Action::ZoomIn => self.canvas.zoom(|zoom| zoom * ZOOM_STEP),
@@ -203,7 +212,7 @@ impl App {
         let (engine, context) = (live.spare_engine(), self.tasks.context.clone());
         self.tasks.spawn(move || {
             let copy = || -> render::Result<String> {
-                let (picture, _) = engine?.picture(&request, Form::Visible, Depth::Eight, &|_| ())?;
+                let picture = Export::picture(&mut engine?, &request, Depth::Eight, &|_| ())?;
                 let size = [picture.size.width, picture.size.height];
                 context
                     .copy_image(ColorImage::from_rgba_unmultiplied(size, media::with_layout(&picture, RGBA).bytes()));

@@ -17,6 +17,7 @@ use super::export_dialog::{ExportDialog, Running};
 use super::files::{Purpose, Recent};
 use super::live::Live;
 use super::notices::{Notices, notice};
+use super::pair_bar::Player;
 use super::tasks::{Message, Tasks};
 use super::{Launch, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
 use crate::devices::{Choice, Survey};
@@ -28,6 +29,7 @@ const SAMPLE_FILTER: &str = "guided:radius=6,eps=0.01";
 pub struct App {
     document: Document,
     canvas: Canvas,
+    player: Player,
     /// Absent only once the window is closing.
     live: Option<Live>,
     exports: Vec<Running>,
@@ -68,6 +70,7 @@ impl App {
             canvas: Canvas::new(context.gl.as_ref())?,
             // The CPU shows the first picture while the drivers load.
             live: Some(Live::on_cpu(memory_limit, &tasks)?),
+            player: Player::default(),
             exports: Vec::new(),
             export_dialog: ExportDialog::default(),
             prompt: None,
@@ -129,7 +132,9 @@ impl App {
             Panel::bottom("pair")
                 .exact_size(64.0)
                 .frame(padded(0))
-                .show(ui, |ui| pair_bar::show(ui, &mut self.document, actions));
+                .show(ui, |ui| pair_bar::show(ui, &mut self.document, &mut self.player, actions));
+        } else {
+            self.player.stop();
         }
     }
 
@@ -142,7 +147,9 @@ impl App {
         live.want(request, size.map(|size| self.canvas.sight(ui, size)));
         if let Some(size) = size {
             let subject = self.document.stage.map_or(Compare::Result.label(), |(_, stage)| stage.label);
-            if let Err(error) = self.canvas.show(ui, size, live, subject) {
+            if let Err(error) =
+                self.canvas.show(ui, size, live, subject, self.document.as_arrows && self.document.shows_flow())
+            {
                 self.notices.error(error);
             }
             live.note_drawn();
@@ -221,8 +228,8 @@ impl eframe::App for App {
         self.dialogs(ui, &live, &mut actions);
         self.live = Some(live);
 
-        // One drag, or one held key, is one step to undo.
-        if ui.input(|input| !input.pointer.any_down() && input.keys_down.is_empty()) {
+        // One drag, one held key or one spell of playing is one step to undo.
+        if !self.player.is_playing() && ui.input(|input| !input.pointer.any_down() && input.keys_down.is_empty()) {
             self.document.history.settle();
         }
         for action in actions.0 {
