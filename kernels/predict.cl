@@ -1,6 +1,6 @@
 // Follows both guessed paths into both frames with a Lanczos filter of TAPS by TAPS. For each guess it
-// writes the CHANNELS mixed values, and then the mean squared difference between the frames.
-// One work-item a pixel.
+// writes the CHANNELS mixed values, and then the mean squared difference between the frames, once
+// the second is multiplied by `gain`. One work-item a pixel.
 
 typedef struct {
     global const float *colour, *alpha;
@@ -51,7 +51,7 @@ INLINE void sample(Frame frame, Shape shape, global const float8 *taps, float2 o
 
 kernel void predict(global const float *first_colour, global const float *first_alpha, global const float *second_colour,
                     global const float *second_alpha, Input paths, global const float8 *restrict taps, Shape shape,
-                    float theta, float same_path, Output guesses) {
+                    float theta, float gain, float same_path, Output guesses) {
     if (!is_inside(shape, own_pixel())) return;
     const Frame first = {first_colour, first_alpha}, second = {second_colour, second_alpha};
     const int index = index_of(shape, own_pixel());
@@ -72,7 +72,7 @@ kernel void predict(global const float *first_colour, global const float *first_
             float value = mix(before[c], after[c], share);
             if (trust < 1.0f) value = mix(mix(plane_of(first, shape, c)[index], plane_of(second, shape, c)[index], theta), value, trust);
             output[c * shape.plane] = value;
-            squares += (after[c] - before[c]) * (after[c] - before[c]);
+            squares += (gain * after[c] - before[c]) * (gain * after[c] - before[c]);
         }
         output[CHANNELS * shape.plane] = trust * squares / CHANNELS;
     }

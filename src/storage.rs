@@ -8,8 +8,18 @@ pub fn cache_file(name: &str) -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("lightbench").join(name))
 }
 
-pub fn settings_file(name: &str) -> Option<PathBuf> {
+fn settings_file(name: &str) -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("lightbench").join(name))
+}
+
+pub fn load_settings<T: serde::de::DeserializeOwned>(name: &str) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(settings_file(name)?).ok()?).ok()
+}
+
+pub fn save_settings(name: &str, settings: &impl serde::Serialize) {
+    if let (Some(path), Ok(json)) = (settings_file(name), serde_json::to_vec_pretty(settings)) {
+        remember(&path, &json);
+    }
 }
 
 /// Replaces a file in one step, if its folder can be written. The program works without.

@@ -10,7 +10,7 @@ use crate::devices::{self, Choice};
 use crate::export::{Export, Frames};
 use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD, THETA};
 use crate::filters::{Stage, Step, Value};
-use crate::media::{Destination, Encoding, LARGEST_PICTURE};
+use crate::media::{Destination, LARGEST_PICTURE};
 use crate::pixels::{Depth, Size};
 use crate::recipe::{Library, Recipe};
 use crate::render::{Engine, cut_at_stage};
@@ -154,12 +154,21 @@ impl Interpolation {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// A .png, .jpg, .tif, .npy, .csv or .flo file; for several inputs a folder, or a name with {name} in it
+    /// A .png, .jpg, .tif, .webp, .exr, .npy, .csv or .flo file; for several inputs a folder, or a name with {name} in it
     #[arg(long = "output", short = 'o', value_name = "OUTPUT")]
-    pub path: PathBuf,
-    /// JPEG quality
-    #[arg(long, default_value_t = Encoding::DEFAULT_QUALITY, value_parser = value_parser!(u8).range(1..=100))]
-    quality: u8,
+    path: PathBuf,
+    /// From 1 to 100, for JPEG [default: 92] and WebP [default: lossless]
+    #[arg(long, value_parser = value_parser!(u8).range(1..=100))]
+    quality: Option<u8>,
+    /// Shrink to fit in WxH, or to a longer side of N
+    #[arg(long, value_name = "WxH|N", value_parser = parse_bounds)]
+    size: Option<Size>,
+    /// Convert to sRGB, instead of keeping the input's profile
+    #[arg(long)]
+    srgb: bool,
+    /// Keep where the picture was taken, which is otherwise left out
+    #[arg(long)]
+    keep_location: bool,
     /// Bits for each sample: 8, 16 or 32 (float) [default: the input's]
     #[arg(long, value_parser = parse_depth)]
     depth: Option<Depth>,
@@ -172,11 +181,15 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn export_to(&self, path: PathBuf, frames: Option<Frames>) -> Export {
+    pub fn export(&self, frames: Option<Frames>) -> Export {
+        let Self { depth, quality, size, srgb: to_srgb, keep_location, overwrite, .. } = *self;
         Export {
-            destination: Destination { path, overwrite: self.overwrite },
-            depth: self.depth,
-            quality: self.quality,
+            destination: Destination { path: self.path.clone(), overwrite },
+            depth,
+            quality,
+            size,
+            to_srgb,
+            keep_location,
             frames,
         }
     }
@@ -184,7 +197,7 @@ impl Output {
 
 #[derive(Args)]
 pub struct Apply {
-    /// The pictures to filter
+    /// The pictures to filter, or folders of them
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -250,6 +263,10 @@ fn parse_depth(text: &str) -> Result<Depth, &'static str> {
         "32" | "float" => Ok(Depth::Float),
         _ => Err("use 8, 16 or 32"),
     }
+}
+
+fn parse_bounds(text: &str) -> Result<Size, String> {
+    text.parse().ok().filter(|side| *side > 0).map_or_else(|| parse_size(text), |side| Ok(Size::new(side, side)))
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {

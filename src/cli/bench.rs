@@ -90,7 +90,7 @@ pub fn bench(device: &Device, arguments: &Bench) -> Result<()> {
 }
 
 pub fn resized(asset: &Asset, size: Size) -> Arc<Asset> {
-    Asset::new(&asset.path, media::resized(asset.picture.clone(), size))
+    Asset::new(&asset.path, media::resized(&asset.picture, size))
 }
 
 pub fn measure(engine: &mut Engine, request: &Request, runs: u32) -> Result<Report> {

@@ -14,7 +14,7 @@ use arguments::{Cli, Command, Device, Stack};
 use clap::Parser;
 
 use crate::devices::{Choice, Survey};
-use crate::export::Unsuitable;
+use crate::export::{self, Unsuitable};
 use crate::ui;
 
 /// The command itself is wrong, as opposed to a file or a device. It exits with 2.
@@ -33,14 +33,12 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
         Err(error) => {
-            report(&error);
-            ExitCode::from(if error.is::<Usage>() || error.is::<Unsuitable>() { 2 } else { 1 })
+            eprintln!("error: {error}");
+            let is_unsuitable =
+                error.is::<Unsuitable>() || matches!(error.downcast_ref(), Some(export::Error::Unsuitable(_)));
+            ExitCode::from(if error.is::<Usage>() || is_unsuitable { 2 } else { 1 })
         }
     }
-}
-
-fn report(error: &anyhow::Error) {
-    eprintln!("error: {error}");
 }
 
 fn run(cli: Cli) -> Result<()> {

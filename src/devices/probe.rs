@@ -78,8 +78,7 @@ fn self_test(device: &DeviceInfo) -> Result<(), String> {
     };
     let both = || Ok((filter(Backend::cpu(None)?)?, filter(Backend::OpenCl(OpenCl::open(device, None)?))?));
     let (expected, actual) = both().map_err(|error: compute::Error| error.to_string())?;
-    let values = |picture| bytemuck::cast_slice::<u8, f32>(Picture::bytes(picture));
-    match values(&expected).iter().zip(values(&actual)).all(|(a, b)| (a - b).abs() <= TEST_TOLERANCE) {
+    match expected.floats().iter().zip(actual.floats()).all(|(a, b)| (a - b).abs() <= TEST_TOLERANCE) {
         true => Ok(()),
         false => Err("it gives wrong results; update its driver".into()),
     }

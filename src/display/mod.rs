@@ -6,6 +6,7 @@
 mod screen;
 mod shader;
 mod sharing;
+mod table;
 mod texture;
 
 pub use screen::{Reader, Screen, Side};

@@ -4,13 +4,14 @@ use std::sync::{Arc, Weak};
 
 use half::f16;
 
+use super::table::ColourTable;
 use super::texture::Texture;
 use super::{Result, Route};
 use crate::compute::{self, Backend};
 use crate::ops::Frame;
 use crate::ops::samples::pack;
 use crate::ops::view::View;
-use crate::pixels::{Depth, Picture, Size};
+use crate::pixels::{Colour, Depth, Picture, Size};
 use crate::render::Layer;
 
 /// Textures grow in steps of this many pixels, so that resizing the window seldom replaces them.
@@ -77,16 +78,29 @@ pub struct Screen {
     gl: Arc<glow::Context>,
     slots: [Option<Slot>; 2],
     copied: Vec<f16>,
+    table: Option<ColourTable>,
 }
 
 impl Screen {
     pub fn new(gl: Arc<glow::Context>) -> Self {
-        Self { gl, slots: [None, None], copied: Vec::new() }
+        Self { gl, slots: [None, None], copied: Vec::new(), table: None }
     }
 
     /// Drops the textures, which must happen before the device that they are shared with is changed.
     pub fn clear(&mut self) {
-        self.slots = [None, None];
+        (self.slots, self.table) = Default::default();
+    }
+
+    /// The table that converts `colour` to sRGB, if it needs one, and whether that is unbounded.
+    pub fn colour_table(&mut self, colour: &Colour) -> Result<Option<(glow::Texture, bool)>> {
+        if self.table.as_ref().is_none_or(|table| table.colour != *colour) {
+            self.table = Some(ColourTable::new(&self.gl, colour)?);
+        }
+        Ok(self
+            .table
+            .as_ref()
+            .and_then(|table| table.texture)
+            .map(|texture| (texture, ColourTable::is_unbounded(colour))))
     }
 
     /// A texture whose corner holds `layer` as [`Layer::view`] sees it. It is redrawn only on a change.

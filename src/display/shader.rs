@@ -1,4 +1,4 @@
-//! Draws the textures: the one place where they are wiped, subtracted and laid on a chequerboard.
+//! Draws the textures: the one place where they are converted, wiped, subtracted and laid on a chequerboard.
 
 use glow::HasContext;
 
@@ -15,6 +15,10 @@ pub struct Look {
     pub original: glow::Texture,
     /// Of the part of the textures that is in use, which fills the viewport.
     pub size: Size,
+    /// From [`super::Screen::colour_table`].
+    pub colour_table: Option<(glow::Texture, bool)>,
+    /// Whether `result` is in sRGB already, whatever the original is in.
+    pub is_result_srgb: bool,
     /// Columns before this one show the original.
     pub split: f32,
     /// If not zero, the difference between the two is shown, times this.
@@ -60,6 +64,12 @@ impl Shader {
         unsafe {
             let uniform = |name| gl.get_uniform_location(self.program, name);
             gl.use_program(Some(self.program));
+            let (table, is_unbounded) = look.colour_table.unzip();
+            gl.active_texture(glow::TEXTURE2);
+            gl.bind_texture(glow::TEXTURE_3D, table);
+            gl.uniform_1_i32(uniform("colour_table").as_ref(), 2);
+            let flags = [table.is_some() && !look.is_result_srgb, table.is_some(), is_unbounded == Some(true)];
+            gl.uniform_3_f32_slice(uniform("conversion").as_ref(), &flags.map(f32::from));
             for (unit, name, texture) in [(1, "original", look.original), (0, "result", look.result)] {
                 gl.active_texture(glow::TEXTURE0 + unit);
                 gl.bind_texture(glow::TEXTURE_2D, Some(texture));

@@ -59,7 +59,7 @@ fn open_shared(gl: &Arc<glow::Context>, device: &DeviceInfo, memory_limit: Optio
         .render(cl, &frame, View { origin: [0.0; 2], step: 1.0, size })
         .map_err(|error| refused("texture", error))?;
     let seen = texture.read_back().map_err(|error| error.to_string())?;
-    let written = bytemuck::cast_slice::<u8, f32>(pattern.bytes());
+    let written = pattern.floats();
     if !seen.chunks(4).flat_map(|pixel| &pixel[..3]).zip(written).all(|(seen, written)| (seen - written).abs() < 1e-2) {
         return Err("a test pattern did not reach the texture".into());
     }

@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use super::{Error, Export, Format};
+use super::{Error, Export, Format, Made};
 use crate::filters::Value;
 use crate::filters::interpolation::THETA;
 use crate::media::{self, Destination, GifWriter};
-use crate::pixels::Depth;
 use crate::render::{Engine, Request};
 
 const NUMBER: &str = "{n}";
@@ -73,7 +73,7 @@ impl Export {
         &self,
         frames: Frames,
         format: Format,
-        engine: &mut Engine,
+        engine: &Mutex<Engine>,
         request: &Request,
         progress: &dyn Fn(f32),
     ) -> Result<(), Error> {
@@ -88,12 +88,13 @@ impl Export {
             });
             return Ok(staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(media::Staged::publish)?);
         }
-        let mut failure = None;
+        let (size, mut failure) = (request.source.size(), None);
         let written = self.destination.write(|output| {
-            let mut gif = GifWriter::new(output, request.source.size(), frames.per_second)?;
+            let mut gif =
+                GifWriter::new(output, self.size.map_or(size, |bounds| size.within(bounds)), frames.per_second)?;
             for (request, progress) in requests {
-                match Self::picture(engine, &request, Depth::Eight, &progress) {
-                    Ok(picture) => gif.add(picture.into_owned())?,
+                match Made::render(engine, &request, None, &progress) {
+                    Ok(made) => gif.add(made.within(self.size).for_screen())?,
                     Err(error) => return Err(failure.insert(error).to_string().into()),
                 }
             }

@@ -1,18 +1,22 @@
 //! Renders a request at full size and writes it to a file.
 
+mod batch;
 mod frames;
 mod markers;
+mod picture;
 
-use std::borrow::Cow;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use batch::{Batch, Event, NAME};
 pub use frames::Frames;
 pub use markers::Marker;
+pub use picture::Made;
 
 use crate::filters::{Stage, StageKind};
-use crate::media::{self, Destination, Encoding, PictureFormat, Staged};
+use crate::media::{self, Destination, Encoding, Inputs, PictureFormat, Staged};
 use crate::ops::integral::Integral;
-use crate::pixels::{Depth, Picture};
+use crate::pixels::{Depth, Size};
 use crate::recipe::Recipe;
 use crate::render::{self, Engine, Form, Request};
 
@@ -27,6 +31,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn is_cancellation(&self) -> bool {
+        matches!(self, Self::Render(error) if error.is_cancellation())
+    }
+
     /// The message without the file's name, for where that is in view already.
     pub fn cause(&self) -> String {
         match self {
@@ -107,7 +115,11 @@ pub struct Export {
     pub destination: Destination,
     /// The source's if `None`, as far as the format holds it.
     pub depth: Option<Depth>,
-    pub quality: u8,
+    pub quality: Option<u8>,
+    /// A larger picture is shrunk to fit in this.
+    pub size: Option<Size>,
+    pub to_srgb: bool,
+    pub keep_location: bool,
     /// For a pair: these instead of the one frame at its theta.
     pub frames: Option<Frames>,
 }
@@ -123,7 +135,10 @@ impl Export {
         match (format, self.depth, format.objection(recipe, stage, self.frames.is_some())) {
             (_, _, Some(objection)) => Err(unsuitable(objection.into())),
             (Format::Picture(format), Some(depth), _) if !format.depths().contains(&depth) => {
-                Err(unsuitable(format!("{} cannot be {depth}; use TIFF or a lower depth", format.name())))
+                Err(unsuitable(format!("{} cannot be {depth}; use TIFF or another depth", format.name())))
+            }
+            (Format::Npy | Format::Csv | Format::Flo, ..) if self.size.is_some() || self.to_srgb => {
+                Err(unsuitable("this format holds the values as they are; --size and --srgb are for pictures".into()))
             }
             _ => Ok(format),
         }
@@ -133,13 +148,24 @@ impl Export {
     pub fn check(&self, request: &Request) -> Result<Format, Error> {
         let format = self.format(&request.recipe, request.stage)?;
         let sources = request.source.assets().iter().map(|asset| asset.path.as_path());
-        let inputs: Vec<_> = sources.chain(request.recipe.files()).collect();
+        let size = self.size.map_or(request.source.size(), |bounds| request.source.size().within(bounds));
+        if let Format::Picture(format) = format
+            && size.longer_side() > format.longest_side()
+        {
+            let reason = format!(
+                "{} holds at most {} pixels a side; use PNG, TIFF or a smaller size",
+                format.name(),
+                format.longest_side()
+            );
+            return Err(Unsuitable { path: self.destination.path.clone(), reason }.into());
+        }
+        let inputs = Inputs::new(sources.chain(request.recipe.files()));
         self.destinations().iter().try_for_each(|destination| destination.check(&inputs))?;
         Ok(format)
     }
 
     /// `progress` is told the share of the rendering that is done.
-    pub fn run(&self, engine: &mut Engine, request: &Request, progress: &dyn Fn(f32)) -> Result<(), Error> {
+    pub fn run(&self, engine: &Mutex<Engine>, request: &Request, progress: &dyn Fn(f32)) -> Result<(), Error> {
         let format = self.check(request)?;
         match self.frames {
             Some(frames) => self.write_frames(frames, format, engine, request, progress),
@@ -151,33 +177,32 @@ impl Export {
         &self,
         destination: &Destination,
         format: Format,
-        engine: &mut Engine,
+        engine: &Mutex<Engine>,
         request: &Request,
         progress: &dyn Fn(f32),
     ) -> Result<Staged, Error> {
         let size = request.source.size();
         Ok(match format {
             Format::Picture(format) => {
-                let picture = Self::picture(
-                    engine,
-                    request,
-                    self.depth.unwrap_or_else(|| format.depth_for(request.source.depth())),
-                    progress,
-                )?;
-                destination.stage(|output| Encoding { format, quality: self.quality }.write(&picture, output))?
+                let depth = self.depth.unwrap_or_else(|| format.depth_for(request.source.depth()));
+                let encoding = Encoding { format, depth, quality: self.quality };
+                let (picture, metadata) =
+                    (self.picture(encoding, engine, request, progress)?, &request.source.first().metadata);
+                destination
+                    .stage(|output| encoding.write(&picture, &metadata.for_export(self.keep_location), output))?
             }
             Format::Csv => {
-                let points = engine.for_each_tile(request, progress, |_, _, _| Ok(()))?.points.concat();
+                let points = lock(engine).for_each_tile(request, progress, |_, _, _| Ok(()))?.points.concat();
                 destination.stage(|output| media::write_csv(&points, output))?
             }
             Format::Npy if request.stage.is_some_and(|stage| stage.kind == StageKind::Integral) => {
-                let table = engine.integral(request, progress)?;
+                let table = lock(engine).integral(request, progress)?;
                 destination
                     .stage(|output| media::write_npy(table.as_flattened(), Integral::table_size(size), 2, output))?
             }
             Format::Npy | Format::Flo => {
-                let (picture, _) = engine.picture(request, Form::Values, Depth::Float, progress)?;
-                let values: &[f32] = bytemuck::cast_slice(picture.bytes());
+                let (picture, _) = lock(engine).picture(request, Form::Values, Depth::Float, progress)?;
+                let values = picture.floats();
                 destination.stage(|output| match format {
                     Format::Flo => media::write_flo(values, size, output),
                     _ => media::write_npy(values, size, picture.layout.channels(), output),
@@ -186,23 +211,9 @@ impl Export {
             Format::Gif => unreachable!("`format` lets a GIF through only for frames"),
         })
     }
+}
 
-    /// The result as it is to be seen, with its markers.
-    pub fn picture<'a>(
-        engine: &mut Engine,
-        request: &'a Request,
-        depth: Depth,
-        progress: &dyn Fn(f32),
-    ) -> render::Result<Cow<'a, Picture>> {
-        let source = &request.source.first().picture;
-        if !request.source.is_pair() && request.recipe.enabled_steps().next().is_none() && depth == source.depth() {
-            return Ok(Cow::Borrowed(source));
-        }
-        let (mut picture, findings) = engine.picture(request, Form::Visible, depth, progress)?;
-        if request.stage.is_none() {
-            markers::burn_in(&mut picture, &findings.points.concat());
-            picture.profile = source.profile.clone().filter(|_| picture.layout.colours == source.layout.colours);
-        }
-        Ok(Cow::Owned(picture))
-    }
+/// Several exports can share an engine, as each holds it only while it renders.
+fn lock(engine: &Mutex<Engine>) -> MutexGuard<'_, Engine> {
+    engine.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,8 +5,7 @@ use std::io::Write;
 use rayon::prelude::*;
 
 use super::destination::WriteResult;
-use super::with_layout;
-use crate::pixels::{Layout, Picture, Size};
+use crate::pixels::{Picture, Size};
 
 /// From 1 to 30: how many pixels the palette's training skips for each that it looks at.
 const PALETTE_SPEED: i32 = 10;
@@ -29,7 +28,7 @@ impl<W: Write> GifWriter<W> {
         Ok(Self { encoder, sides, per_second, written: 0, waiting: Vec::new() })
     }
 
-    /// The picture must have 8 bits.
+    /// The picture must be 8-bit RGB with alpha.
     pub fn add(&mut self, picture: Picture) -> WriteResult {
         self.waiting.push(picture);
         if self.waiting.len() < rayon::current_num_threads() { Ok(()) } else { self.flush() }
@@ -43,11 +42,11 @@ impl<W: Write> GifWriter<W> {
 
     fn flush(&mut self) -> WriteResult {
         let [width, height] = self.sides;
-        let quantise = |picture: Picture| {
-            let mut pixels = with_layout(&picture, Layout { colours: 3, alpha: true }).bytes().to_vec();
+        let quantise = |mut picture: Picture| {
+            let pixels = picture.bytes_mut();
             // A GIF's pixels are either opaque or not there.
             pixels.chunks_mut(4).for_each(|pixel| pixel[3] = if pixel[3] < 128 { 0 } else { 255 });
-            let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, PALETTE_SPEED);
+            let mut frame = gif::Frame::from_rgba_speed(width, height, pixels, PALETTE_SPEED);
             frame.dispose = gif::DisposalMethod::Background;
             frame.make_lzw_pre_encoded();
             frame

@@ -40,7 +40,7 @@ pub fn read_flo(path: &Path) -> Result<Picture> {
 
 fn decode_flo(bytes: &[u8]) -> std::result::Result<Picture, Cause> {
     let ([FLO_TAG, width, height, values @ ..], rest) = bytes.as_chunks() else { return Err(Cause::NotFlow) };
-    let size = checked_size(u32::from_le_bytes(*width) as usize, u32::from_le_bytes(*height) as usize)?;
+    let size = checked_size(u32::from_le_bytes(*width) as usize, u32::from_le_bytes(*height) as usize, 8)?;
     if values.len() != 2 * size.area() || !rest.is_empty() {
         let reason = format!("a flow of {size} takes {} bytes, not {}", 12 + 8 * size.area(), bytes.len());
         return Err(Cause::Damaged(reason));

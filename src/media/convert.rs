@@ -1,11 +1,17 @@
-//! Changes of a picture's layout and size that are made on the host, outside any recipe.
+//! Changes of a picture's layout, orientation and size that are made on the host, outside any recipe.
 
 use std::borrow::Cow;
 
-use image::{DynamicImage, ImageBuffer};
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{PixelType, Resizer};
+use image::DynamicImage;
+use rayon::prelude::*;
 
-use crate::pixels::{Layout, Picture, Sample, Samples, Size};
+use crate::pixels::{Depth, Layout, Picture, Sample, Samples, Size, Target};
 use crate::with_samples;
+
+/// Rows that are turned together, so that each cache line of a column is read once.
+const TURNED_ROWS: usize = 32;
 
 /// The picture with grey repeated as RGB, or an opaque alpha added, as `layout` needs.
 pub fn with_layout(picture: &Picture, layout: Layout) -> Cow<'_, Picture> {
@@ -21,84 +27,84 @@ pub fn with_layout(picture: &Picture, layout: Layout) -> Cow<'_, Picture> {
     if picture.layout == layout {
         return Cow::Borrowed(picture);
     }
-    let mut samples = picture.samples.clone();
-    with_samples!(&mut samples, all => widen(all, picture.layout, layout));
-    let profile = picture.profile.clone().filter(|_| layout.colours == picture.layout.colours);
-    Cow::Owned(Picture { profile, ..Picture::new(picture.size, layout, samples) })
+    let mut widened = Picture { layout, ..picture.clone() };
+    with_samples!(&mut widened.samples, all => widen(all, picture.layout, layout));
+    Cow::Owned(widened)
 }
 
-/// A picture at another size, or a flow field with its vectors scaled to match.
-pub fn resized(picture: Picture, size: Size) -> Picture {
+/// The picture as EXIF's `orientation` says that it should be seen.
+pub(super) fn oriented(picture: Picture, orientation: u32) -> Picture {
+    let (is_transposed, flips_x, flips_y) = match orientation {
+        2 => (false, true, false),
+        3 => (false, true, true),
+        4 => (false, false, true),
+        5 => (true, false, false),
+        6 => (true, false, true),
+        7 => (true, true, true),
+        8 => (true, true, false),
+        _ => return picture,
+    };
+    let (from, pixel, source) = (picture.size, picture.bytes_per_pixel(), picture.bytes());
+    let size = if is_transposed { Size::new(from.height, from.width) } else { from };
+    let mut turned =
+        Picture { colour: picture.colour.clone(), ..Picture::blank(size, picture.layout, picture.depth()) };
+    turned.bytes_mut().par_chunks_mut(TURNED_ROWS * size.width * pixel).enumerate().for_each(|(band, rows)| {
+        let count = rows.len() / (size.width * pixel);
+        for (x, row) in (0..size.width).flat_map(|x| (0..count).map(move |row| (x, row))) {
+            let y = band * TURNED_ROWS + row;
+            let (u, v) = if is_transposed { (y, x) } else { (x, y) };
+            let at = if flips_y { from.height - 1 - v } else { v } * from.width
+                + if flips_x { from.width - 1 - u } else { u };
+            let (target, source) = (&mut rows[(row * size.width + x) * pixel..], &source[at * pixel..]);
+            // A constant length spares the usual photo a call for every pixel.
+            if pixel == 3 {
+                target[..3].copy_from_slice(&source[..3])
+            } else {
+                target[..pixel].copy_from_slice(&source[..pixel])
+            }
+        }
+    });
+    turned
+}
+
+/// A picture at another size by a Lanczos filter, or a flow field with its vectors scaled to match.
+pub fn resized(picture: &Picture, size: Size) -> Picture {
+    use PixelType::*;
     let from = picture.size;
-    if from == size {
-        picture
-    } else if picture.layout.colours == 2 {
+    if picture.layout.colours == 2 {
         let scale = [size.width as f32 / from.width as f32, size.height as f32 / from.height as f32];
-        Picture::from_fn(size, 2, |x, y, axis| {
+        return Picture::from_fn(size, 2, |x, y, axis| {
             picture.value(x * from.width / size.width, y * from.height / size.height, axis) * scale[axis]
-        })
-    } else {
-        let filter = image::imageops::FilterType::CatmullRom;
-        from_dynamic(to_dynamic(picture).resize_exact(size.width as u32, size.height as u32, filter))
+        });
     }
+    let kind = match picture.depth() {
+        Depth::Eight => [U8, U8x2, U8x3, U8x4],
+        Depth::Sixteen => [U16, U16x2, U16x3, U16x4],
+        Depth::Float => [F32, F32x2, F32x3, F32x4],
+    }[picture.layout.channels() - 1];
+    let mut resized =
+        Picture { colour: picture.colour.clone(), ..Picture::blank(size, picture.layout, picture.depth()) };
+    let source = ImageRef::new(from.width as u32, from.height as u32, picture.bytes(), kind);
+    let target = Image::from_slice_u8(size.width as u32, size.height as u32, resized.bytes_mut(), kind);
+    let (source, mut target) =
+        source.and_then(|source| Ok((source, target?))).expect("a picture's samples fill it, and are aligned");
+    Resizer::new().resize(&source, &mut target, None).expect("both have one pixel type");
+    resized
 }
 
-/// 8-bit RGBA pixels, at most `longest` on a side. It looks at only a few samples for each.
-pub fn thumbnail(picture: &Picture, longest: usize) -> (Size, Vec<u8>) {
-    const PROBES: usize = 4;
-    let (from, layout) = (picture.size, picture.layout);
-    let size = from.reduced(from.longer_side().div_ceil(longest));
-    let mean = |x: usize, y: usize, channel: usize| {
-        let at = |pixel: usize, probe: usize, to: usize, from: usize| (pixel * PROBES + probe) * from / (to * PROBES);
-        let probe = |i| {
-            picture.value(
-                at(x, i % PROBES, size.width, from.width),
-                at(y, i / PROBES, size.height, from.height),
-                channel,
-            )
-        };
-        (0..PROBES * PROBES).map(probe).sum::<f32>() / (PROBES * PROBES) as f32
-    };
-    let pixel = |index: usize| {
-        let (x, y) = (index % size.width, index / size.width);
-        let [red, green, blue] = [0, 1, 2].map(|channel| mean(x, y, channel % layout.colours));
-        [red, green, blue, if layout.alpha { mean(x, y, layout.colours) } else { 1.0 }].map(u8::from_value)
-    };
-    (size, (0..size.area()).flat_map(pixel).collect())
+/// 8-bit sRGB with alpha, for whatever knows no colour management.
+pub fn for_screen(picture: &Picture) -> Picture {
+    with_layout(&picture.converted(Target::Srgb, Depth::Eight), Layout { colours: 3, alpha: true }).into_owned()
 }
 
 pub(super) fn from_dynamic(image: DynamicImage) -> Picture {
     let size = Size::new(image.width() as usize, image.height() as usize);
     let layout = Layout { colours: if image.color().has_color() { 3 } else { 1 }, alpha: image.color().has_alpha() };
-    let samples = match image {
-        DynamicImage::ImageLuma16(image) => Samples::Sixteen(image.into_raw()),
-        DynamicImage::ImageLumaA16(image) => Samples::Sixteen(image.into_raw()),
-        DynamicImage::ImageRgb16(image) => Samples::Sixteen(image.into_raw()),
-        DynamicImage::ImageRgba16(image) => Samples::Sixteen(image.into_raw()),
-        DynamicImage::ImageRgb32F(image) => Samples::Float(image.into_raw()),
-        DynamicImage::ImageRgba32F(image) => Samples::Float(image.into_raw()),
-        eight_bit => Samples::Eight(eight_bit.into_bytes()),
+    let is_deep = usize::from(image.color().bytes_per_pixel()) > layout.channels();
+    let samples = if is_deep {
+        Samples::Sixteen(bytemuck::pod_collect_to_vec(image.as_bytes()))
+    } else {
+        Samples::Eight(image.into_bytes())
     };
     Picture::new(size, layout, samples)
-}
-
-/// Float grey becomes RGB, as `image` has no type for it.
-pub(super) fn to_dynamic(mut picture: Picture) -> DynamicImage {
-    if matches!(picture.samples, Samples::Float(_)) && picture.layout.colours == 1 {
-        picture = with_layout(&picture, Layout { colours: 3, ..picture.layout }).into_owned();
-    }
-    let (width, height) = (picture.size.width as u32, picture.size.height as u32);
-    let image = match (picture.samples, picture.layout.channels()) {
-        (Samples::Eight(all), 1) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageLuma8),
-        (Samples::Eight(all), 2) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageLumaA8),
-        (Samples::Eight(all), 3) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageRgb8),
-        (Samples::Eight(all), _) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageRgba8),
-        (Samples::Sixteen(all), 1) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageLuma16),
-        (Samples::Sixteen(all), 2) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageLumaA16),
-        (Samples::Sixteen(all), 3) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageRgb16),
-        (Samples::Sixteen(all), _) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageRgba16),
-        (Samples::Float(all), 3) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageRgb32F),
-        (Samples::Float(all), _) => ImageBuffer::from_raw(width, height, all).map(DynamicImage::ImageRgba32F),
-    };
-    image.expect("a picture has a sample for every pixel and channel")
 }

@@ -1,12 +1,24 @@
 //! Writing a file so that it appears whole or not at all, and replaces nothing unasked.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use file_id::{FileId, get_file_id};
+
 use super::{Cause, Result};
 
 pub type WriteResult = std::result::Result<(), Box<dyn std::error::Error + Send + Sync>>;
+
+/// Files that must not be written over, known by what they are and not by their names.
+pub struct Inputs(HashSet<FileId>);
+
+impl Inputs {
+    pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self(paths.into_iter().filter_map(|path| get_file_id(path).ok()).collect())
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Destination {
@@ -15,9 +27,9 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Refuses early what writing would refuse, and any of `inputs` under whatever name.
-    pub fn check(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-        let cause = if inputs.into_iter().any(|input| same_file::is_same_file(input, &self.path).unwrap_or(false)) {
+    /// Refuses early what writing would refuse, and any of `inputs`.
+    pub fn check(&self, inputs: &Inputs) -> Result<()> {
+        let cause = if get_file_id(&self.path).is_ok_and(|id| inputs.0.contains(&id)) {
             Cause::IsInput
         } else if !self.overwrite && self.path.symlink_metadata().is_ok() {
             Cause::Exists

@@ -4,18 +4,25 @@ mod animation;
 mod arrays;
 mod convert;
 mod destination;
+mod metadata;
 mod read;
 mod write;
+mod xmp;
 
 use std::path::{Path, PathBuf};
 
 pub use animation::GifWriter;
 pub use arrays::{read_flo, write_csv, write_flo, write_npy};
-pub use convert::{resized, thumbnail, with_layout};
-pub use destination::{Destination, Staged};
-pub use read::{EXTENSIONS, decode, read_picture};
+pub use convert::{for_screen, resized, with_layout};
+pub use destination::{Destination, Inputs, Staged};
+pub use metadata::Metadata;
+pub use read::{Decoded, EXTENSIONS, decode, expand_folders, read_picture};
 pub use write::{Encoding, PictureFormat};
 
+use crate::pixels::Size;
+
+/// Bytes that are not worth asking the system about.
+const SURELY_FREE: u64 = 256 << 20;
 /// The most pixels that a picture may have.
 pub const LARGEST_PICTURE: usize = 500_000_000;
 
@@ -34,7 +41,9 @@ pub enum Cause {
     Missing,
     #[error("it cannot be read: {0}")]
     Unreadable(std::io::Error),
-    #[error("it is not a picture that Lightbench reads; use PNG, JPEG, TIFF, WebP, BMP, GIF or PNM")]
+    #[error(
+        "it is not a picture that Lightbench reads; use PNG, JPEG, TIFF, WebP, HEIC, AVIF, JPEG XL, EXR, BMP, GIF, PNM or camera raw"
+    )]
     UnknownFormat,
     #[error("it uses a feature that Lightbench does not read ({0}); save it as PNG and open that")]
     Unsupported(String),
@@ -42,6 +51,16 @@ pub enum Cause {
     Damaged(String),
     #[error("it has {width}×{height} pixels, above the limit of {} megapixels", LARGEST_PICTURE / 1_000_000)]
     TooLarge { width: usize, height: usize },
+    #[error("its {size} pixels need {needed} MiB of memory, and {free} MiB are free")]
+    TooLittleMemory { size: Size, needed: u64, free: u64 },
+    #[error("HEIC and AVIF need libheif; install the package libheif1 (libheif outside Debian and Ubuntu)")]
+    NoHeif,
+    #[error(
+        "libheif cannot decode it ({0}); install libheif-plugin-libde265 for HEIC, or libheif-plugin-dav1d for AVIF"
+    )]
+    NoHeifDecoder(String),
+    #[error("there are no pictures in this folder")]
+    NoPictures,
     #[error("it is not a Middlebury .flo file")]
     NotFlow,
     #[error("it already exists; choose another name, or pass --overwrite to replace it")]
@@ -68,10 +87,27 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     })
 }
 
-fn checked_size(width: usize, height: usize) -> std::result::Result<crate::pixels::Size, Cause> {
-    match width.saturating_mul(height) {
-        0 => Err(Cause::Damaged("it has no pixels".into())),
-        1..=LARGEST_PICTURE => Ok(crate::pixels::Size::new(width, height)),
-        _ => Err(Cause::TooLarge { width, height }),
+/// Refuses a picture that is too large before any memory is asked for.
+fn checked_size(width: usize, height: usize, bytes_per_pixel: usize) -> std::result::Result<Size, Cause> {
+    let needed = match width.saturating_mul(height) {
+        0 => return Err(Cause::Damaged("it has no pixels".into())),
+        // The result takes as much again.
+        area @ 1..=LARGEST_PICTURE => (2 * area * bytes_per_pixel) as u64,
+        _ => return Err(Cause::TooLarge { width, height }),
+    };
+    if needed > SURELY_FREE
+        && let Ok(mut system) = sysinfo::System::new()
+    {
+        system.refresh_memory();
+        let free = (system.available_memory() + system.free_swap())
+            .min(system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory));
+        if needed > free {
+            return Err(Cause::TooLittleMemory {
+                size: Size::new(width, height),
+                needed: needed >> 20,
+                free: free >> 20,
+            });
+        }
     }
+    Ok(Size::new(width, height))
 }

@@ -17,7 +17,7 @@ impl Picture {
             && all.par_iter().any(|value| !value.is_finite())
         {
             let finite = all.par_iter().map(|&value| if value.is_finite() { value } else { 0.0 });
-            cleaned = Some(Self::new(self.size, self.layout, Samples::Float(finite.collect())));
+            cleaned = Some(Self { samples: Samples::Float(finite.collect()), colour: self.colour.clone(), ..*self });
         }
         if cleaned.as_ref().unwrap_or(self).has_hidden_pixels() {
             let picture = cleaned.get_or_insert_with(|| self.clone());

@@ -27,6 +27,13 @@ impl Size {
         Self::new(self.width.div_ceil(factor), self.height.div_ceil(factor))
     }
 
+    /// Shrunk to fit in `bounds`, if it does not, with its proportions kept.
+    pub fn within(self, bounds: Self) -> Self {
+        let scale = (bounds.width as f64 / self.width as f64).min(bounds.height as f64 / self.height as f64).min(1.0);
+        let scaled = |length: usize| ((length as f64 * scale).round() as usize).max(1);
+        Self::new(scaled(self.width), scaled(self.height))
+    }
+
     pub const fn whole(self) -> Region {
         Region { x: 0, y: 0, size: self }
     }

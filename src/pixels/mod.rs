@@ -1,9 +1,13 @@
 //! Pictures in host memory, and the geometry that every other module speaks in.
 
 mod clean;
+mod colour;
+mod conversion;
 mod geometry;
 mod picture;
 
+pub use colour::{Colour, Light, Primaries, SRGB_PRIMARIES};
+pub use conversion::{Conversion, Target};
 pub use geometry::{Point, Region, Size};
 pub use picture::{Depth, Layout, Picture, Sample, Samples};
 

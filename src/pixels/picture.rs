@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::Size;
+use super::{Colour, Size};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Depth {
     Eight,
     Sixteen,
@@ -112,14 +112,13 @@ pub struct Picture {
     pub size: Size,
     pub layout: Layout,
     pub samples: Samples,
-    /// The ICC profile that says what the values mean.
-    pub profile: Option<Vec<u8>>,
+    pub colour: Colour,
 }
 
 impl Picture {
     pub fn new(size: Size, layout: Layout, samples: Samples) -> Self {
         assert_eq!(with_samples!(&samples, all => all.len()), size.area() * layout.channels());
-        Self { size, layout, samples, profile: None }
+        Self { size, layout, samples, colour: Colour::default() }
     }
 
     pub fn blank(size: Size, layout: Layout, depth: Depth) -> Self {
@@ -149,6 +148,12 @@ impl Picture {
 
     pub fn bytes(&self) -> &[u8] {
         with_samples!(&self.samples, all => bytemuck::cast_slice(all))
+    }
+
+    /// # Panics
+    /// If the picture is not a float one.
+    pub fn floats(&self) -> &[f32] {
+        if let Samples::Float(all) = &self.samples { all } else { panic!("the picture has integer samples") }
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {

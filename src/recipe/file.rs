@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::Recipe;
 use crate::filters::{Settings, Step, Value};
-use crate::media::{self, Destination};
+use crate::media::{self, Destination, Inputs};
 
 const VERSION: u32 = 1;
 
@@ -55,7 +55,7 @@ impl Recipe {
     }
 
     pub fn write(&self, destination: &Destination) -> media::Result<()> {
-        destination.check(self.files())?;
+        destination.check(&Inputs::new(self.files()))?;
         destination.write(|output| {
             let path = std::path::absolute(&destination.path)?;
             let folder = path.parent().unwrap_or(&path);

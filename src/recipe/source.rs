@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use crate::filters::FileKind;
-use crate::media;
-use crate::pixels::{Depth, Layout, Picture, Size};
+use crate::media::{self, Decoded, Metadata};
+use crate::pixels::{Depth, Layout, Picture, Size, Target};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SourceError {
@@ -24,18 +24,25 @@ pub struct Asset {
     /// The file, or just a name for a picture that has none.
     pub path: PathBuf,
     pub picture: Picture,
+    pub metadata: Metadata,
+    /// What the user should know about how the file was read.
+    pub note: Option<String>,
     pub is_unit_range: bool,
     cleaned: Option<Picture>,
 }
 
 impl Asset {
-    pub fn new(path: impl Into<PathBuf>, picture: Picture) -> Arc<Self> {
+    pub fn new(path: impl Into<PathBuf>, decoded: impl Into<Decoded>) -> Arc<Self> {
+        let (path, Decoded { picture, metadata, note }) = (path.into(), decoded.into());
+        let note = note.map(|note| format!("{}: {note}", path.display()));
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let cleaned = picture.cleaned();
         let is_unit_range = cleaned.as_ref().unwrap_or(&picture).is_unit_range();
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            path: path.into(),
+            path,
+            metadata,
+            note,
             picture,
             is_unit_range,
             cleaned,
@@ -74,7 +81,7 @@ impl Asset {
 #[derive(Clone)]
 pub enum Source {
     Still(Arc<Asset>),
-    /// Two frames of one size and layout.
+    /// Two frames of one size, layout and colour.
     Pair([Arc<Asset>; 2]),
 }
 
@@ -83,9 +90,15 @@ impl Source {
         second.check_size("two frames", &first)?;
         let (a, b) = (first.picture.layout, second.picture.layout);
         let layout = Layout { colours: a.colours.max(b.colours), alpha: a.alpha || b.alpha };
-        Ok(Self::Pair([first, second].map(|frame| match media::with_layout(&frame.picture, layout) {
-            std::borrow::Cow::Borrowed(_) => frame.clone(),
-            std::borrow::Cow::Owned(widened) => Asset::new(&frame.path, widened),
+        // Values can be mixed only if they mean the same.
+        let differs = first.picture.colour != second.picture.colour;
+        Ok(Self::Pair([first, second].map(|frame| {
+            let converted = differs.then(|| frame.picture.converted(Target::Srgb, frame.picture.depth()));
+            if converted.is_none() && frame.picture.layout == layout {
+                return frame;
+            }
+            let picture = media::with_layout(converted.as_ref().unwrap_or(&frame.picture), layout).into_owned();
+            Asset::new(&frame.path, Decoded { picture, metadata: frame.metadata.clone(), note: None })
         })))
     }
 

@@ -19,6 +19,7 @@ pub use worker::{Outcome, Sight, Worker};
 use crate::compute;
 use crate::filters::interpolation::INTERPOLATION;
 use crate::filters::{SettingError, Stage, closest};
+use crate::pixels::{Colour, Light};
 use crate::recipe::{Recipe, Source, SourceError};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -49,6 +50,14 @@ pub struct Request {
     pub recipe: Recipe,
     /// A stage of the last enabled step, or of the interpolation if there is none.
     pub stage: Option<Stage>,
+}
+
+impl Request {
+    /// What the result's values mean. A stage is drawn in plain sRGB.
+    pub fn colour(&self) -> &Colour {
+        const SRGB: &Colour = &Colour { profile: None, light: Light::Display };
+        if self.stage.is_some() { SRGB } else { &self.source.first().picture.colour }
+    }
 }
 
 /// Finds the stage `name` in the last step or in a pair's interpolation, and drops the steps after it.

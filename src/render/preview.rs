@@ -73,6 +73,7 @@ pub struct Preview {
     /// For each enabled step.
     pub points: Vec<Vec<Point>>,
     pub timings: Timings,
+    pub is_stage: bool,
     /// For a draft, the part of the source that it shows.
     pub draft_of: Option<Region>,
 }
@@ -107,7 +108,15 @@ impl Engine {
             Some(StageData::Field { .. }) => Some(layer(rendered.frame_in(&self.on, Form::Values)?)?),
             _ => None,
         };
-        Ok(Preview { result, original, values, points: rendered.points, timings: rendered.timings, draft_of })
+        Ok(Preview {
+            result,
+            original,
+            values,
+            points: rendered.points,
+            timings: rendered.timings,
+            is_stage: request.stage.is_some(),
+            draft_of,
+        })
     }
 
     /// For a picture that the device cannot hold: the layers are put together in host memory.
@@ -131,6 +140,14 @@ impl Engine {
             }
             _ => None,
         };
-        Ok(Preview { result, original, values, points: findings.points, timings: findings.timings, draft_of: None })
+        Ok(Preview {
+            result,
+            original,
+            values,
+            points: findings.points,
+            timings: findings.timings,
+            is_stage: request.stage.is_some(),
+            draft_of: None,
+        })
     }
 }

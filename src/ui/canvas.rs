@@ -12,7 +12,8 @@ use super::viewport::{Placement, Viewport};
 use super::{arrows, controls, theme, widgets};
 use crate::display::{self, Look, Screen, Shader, Side};
 use crate::export::Marker;
-use crate::pixels::{Point, Size};
+use crate::pixels::{Colour, Point, Size};
+use crate::recipe::Source;
 use crate::render::{Preview, Sight};
 
 const DIFFERENCE_GAIN: f32 = 8.0;
@@ -109,11 +110,12 @@ impl Canvas {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        size: Size,
+        source: &Source,
         live: &Live,
         subject: &str,
         as_arrows: bool,
     ) -> display::Result<()> {
+        let (size, colour) = (source.size(), &source.first().picture.colour);
         let (panes, pixels_per_point) = (self.panes(ui.max_rect()), ui.pixels_per_point());
         self.hovered_pixel = None;
         for (index, pane) in panes.iter().enumerate() {
@@ -132,7 +134,7 @@ impl Canvas {
                 Compare::Difference => Content::Difference,
                 Compare::Result | Compare::SideBySide => Content::Result,
             };
-            self.draw(ui, live, preview, &placement, content)?;
+            self.draw(ui, live, preview, &placement, content, colour)?;
             if let (Content::Arrows, Some(flow)) = (content, &preview.values) {
                 arrows::draw(&ui.painter_at(placement.visible()), &live.reader, flow, &placement)?;
             }
@@ -190,16 +192,18 @@ impl Canvas {
         preview: &Preview,
         placement: &Placement,
         content: Content,
+        colour: &Colour,
     ) -> display::Result<()> {
         let Some((screen, shader)) = &mut self.gl else { return Ok(()) };
         let ((origin, step, size), visible) = (placement.view(), placement.visible());
         let mut texture = |side, layer| screen.show(&live.reader, side, layer, origin, step, size);
-        let result = (!matches!(content, Content::Original | Content::Arrows))
-            .then(|| texture(Side::Result, &preview.result))
-            .transpose()?;
+        let shows_only_original = matches!(content, Content::Original | Content::Arrows);
+        let result = (!shows_only_original).then(|| texture(Side::Result, &preview.result)).transpose()?;
         let original = (content != Content::Result).then(|| texture(Side::Original, &preview.original)).transpose()?;
         let (Some(result), Some(original)) = (result.or(original), original.or(result)) else { unreachable!() };
         let look = Look {
+            colour_table: screen.colour_table(colour)?,
+            is_result_srgb: preview.is_stage && !shows_only_original,
             result,
             original,
             size,

@@ -4,12 +4,20 @@ use egui::{ColorImage, TextureHandle, TextureOptions};
 
 use crate::filters::{Settings, Stage, StageKind};
 use crate::media;
+use crate::pixels::{Picture, Size};
 use crate::recipe::{History, Recipe, Source};
 use crate::render::Request;
 
 const THUMBNAIL_SIDE: usize = 256;
 
+/// The picture must be 8-bit RGB with alpha.
+pub fn colour_image(picture: &Picture) -> ColorImage {
+    ColorImage::from_rgba_unmultiplied([picture.size.width, picture.size.height], picture.bytes())
+}
+
 pub struct Entry {
+    /// Of its colour space.
+    pub profile_name: String,
     pub source: Source,
     pub is_sample: bool,
     thumbnails: Vec<ColorImage>,
@@ -19,10 +27,16 @@ pub struct Entry {
 impl Entry {
     pub fn new(source: Source) -> Self {
         let thumbnails = source.assets().iter().map(|asset| {
-            let (size, pixels) = media::thumbnail(&asset.picture, THUMBNAIL_SIDE);
-            ColorImage::from_rgba_unmultiplied([size.width, size.height], &pixels)
+            let size = asset.picture.size.within(Size::new(THUMBNAIL_SIDE, THUMBNAIL_SIDE));
+            colour_image(&media::for_screen(&media::resized(asset.for_filtering(), size)))
         });
-        Self { thumbnails: thumbnails.collect(), textures: Vec::new(), source, is_sample: false }
+        Self {
+            thumbnails: thumbnails.collect(),
+            textures: Vec::new(),
+            profile_name: source.first().picture.colour.name(),
+            source,
+            is_sample: false,
+        }
     }
 
     pub fn name(&self) -> String {

@@ -13,6 +13,7 @@ use crate::{media, storage};
 
 /// `rfd` answers as if cancelled when it has no dialog to show, but far sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+const RECENT_FILE: &str = "recent.json";
 const MOST_RECENT: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +22,9 @@ pub enum Purpose {
     OpenPair,
     LoadRecipe,
     SaveRecipe,
-    Export,
+    ExportFolder,
+    BatchFiles,
+    BatchFolder,
     Parameter { owner: Owner, name: &'static str, holds: FileKind },
 }
 
@@ -32,7 +35,9 @@ impl Purpose {
             Self::OpenPair => "Open two frames…",
             Self::LoadRecipe => "Load recipe…",
             Self::SaveRecipe => "Save recipe…",
-            Self::Export => "Export to…",
+            Self::ExportFolder => "Export to…",
+            Self::BatchFiles => "Export many files…",
+            Self::BatchFolder => "Export a folder…",
             Self::Parameter { holds: FileKind::Picture, .. } => "Choose a picture…",
             Self::Parameter { holds: FileKind::Flow, .. } => "Choose a flow…",
         }
@@ -59,12 +64,12 @@ impl Purpose {
             };
             let start = Instant::now();
             let paths = match self {
-                Self::Open | Self::OpenPair => {
+                Self::Open | Self::OpenPair | Self::BatchFiles => {
                     only(dialog, "Pictures", media::EXTENSIONS).pick_files().unwrap_or_default()
                 }
                 Self::LoadRecipe => Vec::from_iter(only(dialog, "Recipes", &["toml"]).pick_file()),
                 Self::SaveRecipe => Vec::from_iter(named(dialog, &near.with_extension("toml")).save_file()),
-                Self::Export => Vec::from_iter(named(dialog, &near).save_file()),
+                Self::ExportFolder | Self::BatchFolder => Vec::from_iter(dialog.pick_folder()),
                 Self::Parameter { holds: FileKind::Picture, .. } => {
                     Vec::from_iter(only(dialog, "Pictures", media::EXTENSIONS).pick_file())
                 }
@@ -79,6 +84,13 @@ impl Purpose {
             }
         });
     }
+}
+
+/// Lists the files for a batch, with those of any folders among `paths`.
+pub fn list(paths: Vec<PathBuf>, tasks: &Tasks) {
+    tasks.spawn(move || {
+        media::expand_folders(&paths).map_or_else(|error| Message::Failed(error.to_string()), Message::Listed)
+    });
 }
 
 /// Two files of one size become a pair. If `must_pair`, anything else is also reported.
@@ -105,8 +117,7 @@ pub struct Recent(pub Vec<PathBuf>);
 
 impl Recent {
     pub fn load() -> Self {
-        let saved = Self::file().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok());
-        Self(saved.unwrap_or_default())
+        Self(storage::load_settings(RECENT_FILE).unwrap_or_default())
     }
 
     pub fn add(&mut self, path: &Path) {
@@ -114,13 +125,6 @@ impl Recent {
         self.0.retain(|known| *known != path);
         self.0.insert(0, path);
         self.0.truncate(MOST_RECENT);
-        let texts: Vec<_> = self.0.iter().filter_map(|path| path.to_str()).collect();
-        if let (Some(file), Ok(json)) = (Self::file(), serde_json::to_vec_pretty(&texts)) {
-            storage::remember(&file, &json);
-        }
-    }
-
-    fn file() -> Option<PathBuf> {
-        storage::settings_file("recent.json")
+        storage::save_settings(RECENT_FILE, &self.0.iter().filter_map(|path| path.to_str()).collect::<Vec<_>>());
     }
 }

@@ -7,7 +7,7 @@ mod canvas;
 mod controls;
 mod dialogs;
 mod document;
-mod export_dialog;
+mod export;
 mod files;
 mod live;
 mod notices;

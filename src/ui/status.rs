@@ -4,7 +4,7 @@ use egui::{Button, RichText, TextStyle, Ui};
 use lucide_icons::Icon;
 
 use super::actions::{Action, Actions};
-use super::document::Document;
+use super::document::{Document, Entry};
 use super::live::Live;
 use super::{theme, widgets};
 use crate::compute::Backend;
@@ -26,11 +26,11 @@ pub fn show(
     ui.spacing_mut().item_spacing.x = 16.0;
     let preview = live.preview.as_ref().map(|preview| &preview.value);
     let about_picture = |ui: &mut Ui| {
-        let Some(source) = document.entry().map(|entry| &entry.source) else { return };
+        let Some(Entry { source, profile_name, .. }) = document.entry() else { return };
         let layout = source.first().picture.layout;
         let (colours, alpha) =
             (if layout.colours == 1 { "grey" } else { "RGB" }, if layout.alpha { " with alpha" } else { "" });
-        ui.label(format!("{}  ·  {} {colours}{alpha}", source.size(), source.depth()));
+        ui.label(format!("{}  ·  {} {colours}{alpha}  ·  {profile_name}", source.size(), source.depth()));
         if let (Some((x, y)), Some(preview)) = (hovered, preview)
             && let Ok(Some(pixel)) = live.reader.pixel(preview.values.as_ref().unwrap_or(&preview.result), x, y)
         {

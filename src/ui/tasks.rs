@@ -14,6 +14,8 @@ pub enum Message {
     CpuTimed(u64, CpuTime),
     Surveyed(Survey, Choice, Result<Option<usize>, devices::Error>),
     Opened(Vec<Entry>, Vec<String>),
+    /// The files of a batch.
+    Listed(Vec<PathBuf>),
     RecipeRead(Recipe),
     Picked(Purpose, Vec<PathBuf>),
     /// The system has no file dialog to show.

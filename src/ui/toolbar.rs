@@ -75,7 +75,11 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
             &[
                 &[(Action::SwapFrames, is_pair), (Action::SplitPair, is_pair)],
                 &[(Action::Pick(Purpose::LoadRecipe), true), (Action::Pick(Purpose::SaveRecipe), true)],
-                &[(Action::Export, has_picture)],
+                &[
+                    (Action::Export, has_picture),
+                    (Action::Pick(Purpose::BatchFiles), true),
+                    (Action::Pick(Purpose::BatchFolder), true),
+                ],
                 &[(Action::Close, has_picture), (Action::Quit, true)],
             ],
         );

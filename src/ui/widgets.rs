@@ -88,7 +88,10 @@ pub fn dialog_buttons<R>(ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> R {
 /// Returns what `contents` does, and whether the user has dismissed the dialog.
 pub fn dialog<R>(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> (R, bool) {
     let frame = Frame::window(ui.style()).inner_margin(20);
-    let modal = egui::Modal::new(egui::Id::unique(title)).frame(frame).show(ui.ctx(), |ui| {
+    // Hung from the top, so that controls stay put as others come and go below them.
+    let (id, top) = (egui::Id::unique(title), ((ui.content_rect().height() - 580.0) / 2.0).max(20.0));
+    let area = egui::Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, top));
+    let modal = egui::Modal::new(id).area(area).frame(frame).show(ui.ctx(), |ui| {
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = theme::GAP;
         ui.heading(title);

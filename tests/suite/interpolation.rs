@@ -77,13 +77,12 @@ fn each_method_holds_its_quality_with_occlusion_large_motion_and_small_things() 
     let pan = Moving { background: [24.0, -3.0], disc: [18.0, 9.0], ..SCENE };
     let ball = Moving { background: [0.0; 2], disc: [20.0, 6.0], disc_radius: 12.0, ..SCENE };
     for mut engine in engines() {
-        for (scene, limit) in [(SCENE, 99.0), (pan, 99.0), (ball, 99.0)] {
+        for (scene, limit) in [(SCENE, 0.62), (pan, 0.9), (ball, 0.26)] {
             for theta in [0.25, 0.5, 0.9] {
                 let faded = 255.0
                     * fade(&scene.frame(0.0), &scene.frame(1.0), theta).mean_error(&Image::of(&scene.frame(theta)));
                 let [classic, fast, best] =
                     ["classic", "fast", "best"].map(|method| error_of(&mut engine, scene, method, theta));
-                println!("Q {theta} {faded:.2} {classic:.2} {fast:.2} {best:.2}");
                 assert!(
                     classic < faded && fast < classic && best < classic,
                     "{scene:?} {theta}: {faded} {classic} {fast} {best}"
@@ -106,7 +105,6 @@ fn best_follows_motion_through_noise_and_a_change_of_light() {
     let (first, second, truth) = (shot(0.0, 1), shot(1.0, 2), Image::of(&shot(0.5, 0)));
     for mut engine in engines() {
         let error = render(&mut engine, &pair(&first, &second, &[])).mean_error(&truth);
-        println!("Q light {} {}", error * 255.0, fade(&first, &second, 0.5).mean_error(&truth) * 255.0);
         assert_within(&engine, error, fade(&first, &second, 0.5).mean_error(&truth) / 2.0, ());
     }
 }
@@ -236,7 +234,7 @@ fn moving_theta_does_not_find_the_flow_again() {
 #[test]
 fn tiles_match_the_whole() {
     let scene = Moving { size: Size::new(500, 400), ..SCENE };
-    for (method, mebibytes) in METHODS.into_iter().zip([34, 13, 11]) {
+    for (method, mebibytes) in METHODS.into_iter().zip([27, 13, 11]) {
         let request = pair(&scene.frame(0.0), &scene.frame(1.0), &[("method", method)]);
         for (mut whole, mut tiled) in engines().into_iter().zip(engines_within(Some(mebibytes << 20))) {
             let error = render(&mut tiled, &request).largest_error(&render(&mut whole, &request));

@@ -1,15 +1,22 @@
 //! Optical flow: dense inverse search and variational refinement, from coarse to fine.
 
 use crate::compute::{Backend, Planes, Result};
+use crate::ops::Frame;
 use crate::ops::halve::halve;
 use crate::ops::linearise::{Weights, linearise};
 use crate::ops::patches::{self, STRIDE, Search};
 use crate::ops::relax::relax;
+use crate::ops::resample::{Gain, resample};
+use crate::ops::samples::to_picture;
 use crate::ops::warp::warp;
 
 /// The pyramid ends at the first level whose longer side is at most this.
 const COARSEST_SIDE: usize = 24;
 const SEARCHES: [Search; 2] = [Search { reach: 2, steps: 8, scans: true }, Search { reach: 1, steps: 8, scans: false }];
+const DARKEST_COMPARED: f32 = 0.02;
+/// How far motion alone moves the median ratio, as a share of the ratios' interquartile range.
+const CHANCE_SHARE: f32 = 0.3;
+const LEAST_STOPS: f32 = 0.01;
 const REFINEMENTS: usize = 3;
 const WEIGHTS: Weights = Weights {
     brightness: 10.0,
@@ -38,6 +45,28 @@ impl Pyramid {
 
     pub fn finest(&self) -> &Planes {
         &self.levels[0]
+    }
+
+    /// The change of exposure that would make this picture as bright as `other`.
+    ///
+    /// It is the median ratio of a small copy. Motion scatters the ratios, so a median that chance
+    /// could have given is taken for no change.
+    pub fn gain_to(&self, on: &Backend, other: &Self) -> Result<f32> {
+        let small = |pyramid: &Self| {
+            to_picture(on, &Frame::opaque(pyramid.levels[pyramid.levels.len().saturating_sub(2)].clone()))
+        };
+        let (own, other) = (small(self)?, small(other)?);
+        let pairs = own.floats().iter().zip(other.floats()).filter(|(own, other)| own.min(**other) > DARKEST_COMPARED);
+        let mut stops: Vec<f32> = pairs.map(|(own, other)| (other / own).log2()).collect();
+        stops.sort_by(f32::total_cmp);
+        let quartile = |index: usize| stops.get(stops.len() * index / 4).copied().unwrap_or_default();
+        let (median, chance) = (quartile(2), (quartile(3) - quartile(1)) * CHANCE_SHARE + LEAST_STOPS);
+        Ok(if median.abs() > chance { median.exp2() } else { 1.0 })
+    }
+
+    pub fn times(self, on: &Backend, factor: f32) -> Result<Self> {
+        let scaled = |level: &Planes| resample(on, level, level.size().whole(), 1.0, Gain { factor, planes: 1 });
+        Ok(Self { levels: self.levels.iter().map(scaled).collect::<Result<_>>()?, ..self })
     }
 
     /// The flow from this picture to `other`, at the size of the finest level.

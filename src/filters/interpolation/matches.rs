@@ -8,7 +8,7 @@ use crate::ops::halve::halve;
 use crate::ops::land::land;
 use crate::ops::mend::mend;
 use crate::ops::paths::{VECTOR_PLANES, paths};
-use crate::ops::predict::{self, lanczos_taps, predict};
+use crate::ops::predict::{self, Moment, lanczos_taps, predict};
 use crate::ops::reliability::reliability;
 use crate::ops::resample::{Gain, resample};
 
@@ -23,6 +23,7 @@ pub struct Matches {
     pub occlusion: Field,
     wide_mismatch: Planes,
     taps: Planes,
+    gain: f32,
 }
 
 impl Matches {
@@ -43,6 +44,7 @@ impl Matches {
             wide_mismatch: resample(on, &wide, forward.mismatch.size().whole(), step, Gain::NONE)?,
             occlusion: Field { planes: forward.mismatch, scale: flows.scale, vector_planes: 0 },
             taps: lanczos_taps(on)?,
+            gain: flows.gain,
         })
     }
 
@@ -55,7 +57,13 @@ impl Matches {
 
     /// `paths` cover the same region as the frames.
     pub fn frame(&self, on: &Backend, frames: [&Frame; 2], paths: &Planes, theta: f32) -> Result<Frame> {
-        let frame = fuse(on, &predict(on, frames, paths, &self.taps, theta)?, paths, frames[0].layout(), theta)?;
+        let frame = fuse(
+            on,
+            &predict(on, frames, paths, &self.taps, Moment { theta, gain: self.gain })?,
+            paths,
+            frames[0].layout(),
+            theta,
+        )?;
         let is_unit_range = frames.iter().all(|frame| frame.colour.is_unit_range());
         Ok(Frame { colour: frame.colour.with_unit_range(is_unit_range), ..frame })
     }

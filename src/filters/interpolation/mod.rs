@@ -115,6 +115,8 @@ impl Field {
 pub struct Flows {
     pyramids: [Pyramid; 2],
     scale: Scale,
+    /// What makes the second frame as bright as the first.
+    gain: f32,
 }
 
 impl Flows {
@@ -125,7 +127,9 @@ impl Flows {
             let grey = luma(on, frame)?;
             Pyramid::new(on, if halvings > 0 { halve(on, &grey, 1.0)? } else { grey }, SCANNED_HALVINGS - halvings)
         };
-        Ok(Self { pyramids: [pyramid(frames[0])?, pyramid(frames[1])?], scale })
+        let (first, second) = (pyramid(frames[0])?, pyramid(frames[1])?);
+        let gain = second.gain_to(on, &first)?;
+        Ok(Self { pyramids: [first, second.times(on, gain)?], scale, gain })
     }
 
     /// The flow from frame `from` (0 or 1) to the other.
@@ -144,7 +148,7 @@ impl Flows {
 
 /// The largest known component in a float picture of vectors.
 pub fn longest_component(flow: &Picture) -> f32 {
-    let components = bytemuck::cast_slice::<u8, f32>(flow.bytes()).iter().map(|component| component.abs());
+    let components = flow.floats().iter().map(|component| component.abs());
     components.filter(|component| *component <= UNKNOWN_FLOW).fold(0.0, f32::max)
 }
 

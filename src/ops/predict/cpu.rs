@@ -1,7 +1,7 @@
 //! Prediction on the CPU. Places are worked out a vector at a time, and then sampled pixel by pixel,
 //! with one vector for each row of taps.
 
-use super::{PHASES, SAME_PATH, TAPS};
+use super::{Moment, PHASES, SAME_PATH, TAPS};
 use crate::compute::cpu::Cpu;
 use crate::compute::simd::*;
 use crate::compute::{Planes, Result, Rows, RowsMut};
@@ -13,7 +13,7 @@ pub(super) fn run(
     frames: [&Frame; 2],
     paths: &Planes,
     taps: &Planes,
-    theta: f32,
+    moment: Moment,
     is_unit_range: bool,
     guesses: &mut Planes,
 ) -> Result<()> {
@@ -23,7 +23,7 @@ pub(super) fn run(
         std::array::from_fn(|channel| if channel < layout.colours { colour.channel(channel) } else { alpha.channel(0) })
     });
     let taps = (0..=PHASES).map(|phase| std::array::from_fn(|tap| taps.rows().row(0, phase)[tap])).collect();
-    let job = Job { planes, paths: paths.rows(), taps, theta, is_unit_range };
+    let job = Job { planes, paths: paths.rows(), taps, moment, is_unit_range };
     cpu.fill("predict", guesses, |mut tile| match layout.channels() {
         1 => vectorised!(simd => job.follow::<_, 1>(simd, &mut tile)),
         2 => vectorised!(simd => job.follow::<_, 2>(simd, &mut tile)),
@@ -37,14 +37,14 @@ struct Job<'a> {
     planes: [[Rows<'a>; 4]; 2],
     paths: Rows<'a>,
     taps: Vec<[f32; TAPS]>,
-    theta: f32,
+    moment: Moment,
     is_unit_range: bool,
 }
 
 impl Job<'_> {
     #[inline(always)]
     fn follow<S: Simd, const CHANNELS: usize>(&self, simd: S, tile: &mut RowsMut) {
-        let (width, theta, zero) = (self.paths.size.width, self.theta, splat(simd, 0.0));
+        let (width, theta, zero) = (self.paths.size.width, self.moment.theta, splat(simd, 0.0));
         let mut spare = [[0.0; TAPS]; TAPS];
         for y in tile.region.rows() {
             for x in vectors::<S>(width) {
@@ -81,7 +81,8 @@ impl Job<'_> {
                             tile.row(guess * (CHANNELS + 1) + channel, y),
                             x,
                         );
-                        squares = (after - before).mul_add(after - before, squares);
+                        let difference = after.mul_sub(self.moment.gain, before);
+                        squares = difference.mul_add(difference, squares);
                     }
                     store::<S>(trust * squares / CHANNELS as f32, tile.row(guess * (CHANNELS + 1) + CHANNELS, y), x);
                 }

@@ -20,6 +20,13 @@ const PHASES: usize = 256;
 /// Guesses that differ by less than this many pixels are followed as one.
 const SAME_PATH: f32 = 0.1;
 
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub theta: f32,
+    /// What makes the second frame as bright as the first, for judging how well they agree.
+    pub gain: f32,
+}
+
 /// The weights that [`predict`] needs, on the device.
 pub fn lanczos_taps(on: &Backend) -> Result<Planes> {
     static TABLE: LazyLock<Picture> = LazyLock::new(|| {
@@ -40,12 +47,12 @@ pub fn lanczos_taps(on: &Backend) -> Result<Planes> {
 
 /// For each guess of [`super::paths`]: the frames' channels mixed, alpha included, and then the mean
 /// squared difference between them.
-pub fn predict(on: &Backend, frames: [&Frame; 2], paths: &Planes, taps: &Planes, theta: f32) -> Result<Planes> {
+pub fn predict(on: &Backend, frames: [&Frame; 2], paths: &Planes, taps: &Planes, moment: Moment) -> Result<Planes> {
     let (size, layout) = (paths.size(), frames[0].layout());
     let is_unit_range = frames.iter().all(|frame| frame.colour.is_unit_range());
     let mut guesses = on.planes(size, 2 * (layout.channels() + 1))?;
     match on {
-        Backend::Cpu(cpu) => cpu::run(cpu, frames, paths, taps, theta, is_unit_range, &mut guesses)?,
+        Backend::Cpu(cpu) => cpu::run(cpu, frames, paths, taps, moment, is_unit_range, &mut guesses)?,
         Backend::OpenCl(cl) => {
             let [first, second] = frames;
             let defines = [
@@ -65,7 +72,8 @@ pub fn predict(on: &Backend, frames: [&Frame; 2], paths: &Planes, taps: &Planes,
                     paths,
                     taps,
                     &paths.shape(),
-                    &theta,
+                    &moment.theta,
+                    &moment.gain,
                     &SAME_PATH,
                     &guesses,
                 ],

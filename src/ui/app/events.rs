@@ -1,6 +1,7 @@
 //! What the window does about input, actions and messages.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use egui::{ColorImage, Event, Ui, ViewportCommand};
 
@@ -8,29 +9,29 @@ use super::App;
 use crate::compute::opencl::list_devices;
 use crate::devices::{Choice, Survey};
 use crate::display::open_for_window;
-use crate::export::Export;
+use crate::export::Made;
 use crate::filters::Value;
-use crate::media::{self, Destination};
-use crate::pixels::{Depth, Layout, Picture, Samples, Size};
+use crate::media::{Destination, Inputs};
+use crate::pixels::{Layout, Picture, Samples, Size};
 use crate::recipe::{Asset, Recipe, Source};
 use crate::render;
 use crate::ui::actions::{Action, Actions};
 use crate::ui::dialogs::{PathPrompt, typed_path};
-use crate::ui::document::Entry;
+use crate::ui::document::{Entry, colour_image};
+use crate::ui::export::ExportDialog;
 use crate::ui::files::{self, Purpose};
 use crate::ui::live::Live;
 use crate::ui::tasks::Message;
 use crate::ui::viewport::Viewport;
 
 const ZOOM_STEP: f32 = std::f32::consts::SQRT_2;
-const RGBA: Layout = Layout { colours: 3, alpha: true };
 
 impl App {
     pub(super) fn read_input(&mut self, ui: &Ui, actions: &mut Actions) {
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         actions.push_if(!dropped.is_empty(), Action::Open(dropped));
-        if ui.ctx().text_edit_focused() || self.export_dialog.is_open || self.prompt.is_some() || self.shows_keys {
+        if ui.ctx().text_edit_focused() || self.export_dialog.is_some() || self.prompt.is_some() || self.shows_keys {
             return;
         }
         actions.read_keys(ui);
@@ -57,7 +58,7 @@ impl App {
             Action::Open(paths) => self.open(paths, false),
             Action::Export => {
                 self.player.stop();
-                self.document.request().iter().for_each(|request| self.export_dialog.open(request));
+                self.export_dialog = self.document.request().map(ExportDialog::for_one);
             }
             Action::Close => self.document.replace(|_| Vec::new()),
             Action::Quit => context.send_viewport_cmd(ViewportCommand::Close),
@@ -102,11 +103,17 @@ impl App {
             Message::Opened(entries, problems) => {
                 self.files_opening -= 1;
                 problems.into_iter().for_each(|problem| self.notices.error(problem));
-                entries.iter().flat_map(|entry| entry.source.assets()).for_each(|asset| self.recent.add(&asset.path));
+                for asset in entries.iter().flat_map(|entry| entry.source.assets()) {
+                    self.recent.add(&asset.path);
+                    asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
+                }
                 if !entries.is_empty() {
                     self.canvas.viewport = Viewport::Fit;
                 }
                 self.document.add(entries);
+            }
+            Message::Listed(inputs) => {
+                self.export_dialog = Some(ExportDialog::for_many(inputs, self.document.history.current.clone()))
             }
             Message::RecipeRead(recipe) => self.document.history.current = recipe,
             Message::Picked(purpose, paths) => {
@@ -119,8 +126,11 @@ impl App {
         }
     }
 
-    /// Recipes among the files are loaded as such.
+    /// Recipes among the files are loaded as such, and a folder starts a batch.
     pub(super) fn open(&mut self, paths: Vec<PathBuf>, must_pair: bool) {
+        if paths.iter().any(|path| path.is_dir()) {
+            return files::list(paths, &self.tasks);
+        }
         let (recipes, pictures): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| path.extension().is_some_and(|ending| ending == "toml"));
         self.use_paths(Purpose::LoadRecipe, recipes);
@@ -166,10 +176,8 @@ impl App {
     fn pick(&mut self, purpose: Purpose) {
         if !std::mem::replace(&mut self.is_picking, true) {
             let source = self.document.entry().map(|entry| entry.source.first().path.clone());
-            purpose.pick(
-                if purpose == Purpose::Export { self.export_dialog.path() } else { source.unwrap_or_default() },
-                &self.tasks,
-            );
+            purpose
+                .pick(self.export_dialog.as_ref().map(ExportDialog::path).or(source).unwrap_or_default(), &self.tasks);
         }
     }
 
@@ -177,7 +185,8 @@ impl App {
         let Some(path) = paths.first().cloned() else { return };
         match purpose {
             Purpose::Open | Purpose::OpenPair => self.open(paths, purpose == Purpose::OpenPair),
-            Purpose::Export => self.export_dialog.set_path(&path),
+            Purpose::ExportFolder => self.export_dialog.iter_mut().for_each(|dialog| dialog.set_folder(&path)),
+            Purpose::BatchFiles | Purpose::BatchFolder => files::list(paths, &self.tasks),
             Purpose::LoadRecipe => {
                 self.tasks.spawn(move || {
                     Recipe::read(&path).map_or_else(|error| Message::Failed(error.to_string()), Message::RecipeRead)
@@ -194,7 +203,7 @@ impl App {
                 // The dialog has asked about replacing.
                 let (sources, destination) = (sources.collect::<Vec<_>>(), Destination { path, overwrite: true });
                 self.tasks.spawn(move || {
-                    let saved = destination.check(sources).and_then(|()| recipe.write(&destination));
+                    let saved = destination.check(&Inputs::new(sources)).and_then(|()| recipe.write(&destination));
                     saved.map(|()| format!("Saved {}", destination.path.display())).into()
                 });
             }
@@ -212,10 +221,9 @@ impl App {
         let (engine, context) = (live.spare_engine(), self.tasks.context.clone());
         self.tasks.spawn(move || {
             let copy = || -> render::Result<String> {
-                let picture = Export::picture(&mut engine?, &request, Depth::Eight, &|_| ())?;
-                let size = [picture.size.width, picture.size.height];
-                context
-                    .copy_image(ColorImage::from_rgba_unmultiplied(size, media::with_layout(&picture, RGBA).bytes()));
+                context.copy_image(colour_image(
+                    &Made::render(&Mutex::new(engine?), &request, None, &|_| ())?.for_screen(),
+                ));
                 Ok("Copied to the clipboard.".into())
             };
             copy().into()
@@ -225,7 +233,7 @@ impl App {
     fn paste(&mut self, image: std::sync::Arc<ColorImage>) {
         self.files_opening += 1;
         self.tasks.spawn(move || {
-            let layout = Layout { alpha: image.pixels().iter().any(|pixel| !pixel.is_opaque()), ..RGBA };
+            let layout = Layout { alpha: image.pixels().iter().any(|pixel| !pixel.is_opaque()), colours: 3 };
             let samples = image
                 .pixels()
                 .iter()

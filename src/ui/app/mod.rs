@@ -13,7 +13,7 @@ use super::actions::{Action, Actions};
 use super::canvas::{Canvas, Compare};
 use super::dialogs::{self, PathPrompt};
 use super::document::{Document, Entry};
-use super::export_dialog::{ExportDialog, Running};
+use super::export::{ExportDialog, Running};
 use super::files::{Purpose, Recent};
 use super::live::Live;
 use super::notices::{Notices, notice};
@@ -33,7 +33,7 @@ pub struct App {
     /// Absent only once the window is closing.
     live: Option<Live>,
     exports: Vec<Running>,
-    export_dialog: ExportDialog,
+    export_dialog: Option<ExportDialog>,
     prompt: Option<PathPrompt>,
     notices: Notices,
     recent: Recent,
@@ -72,7 +72,7 @@ impl App {
             live: Some(Live::on_cpu(memory_limit, &tasks)?),
             player: Player::default(),
             exports: Vec::new(),
-            export_dialog: ExportDialog::default(),
+            export_dialog: None,
             prompt: None,
             notices: Notices::default(),
             recent: Recent::load(),
@@ -142,13 +142,13 @@ impl App {
         let area = ui.max_rect();
         self.document.drop_lost_stage();
         let request = self.document.request();
-        let size = request.as_ref().map(|request| request.source.size());
+        let source = request.as_ref().map(|request| request.source.clone());
         // Asked for before anything is drawn, so that the worker runs beside this frame.
-        live.want(request, size.map(|size| self.canvas.sight(ui, size)));
-        if let Some(size) = size {
+        live.want(request, source.as_ref().map(|source| self.canvas.sight(ui, source.size())));
+        if let Some(source) = &source {
             let subject = self.document.stage.map_or(Compare::Result.label(), |(_, stage)| stage.label);
             if let Err(error) =
-                self.canvas.show(ui, size, live, subject, self.document.as_arrows && self.document.shows_flow())
+                self.canvas.show(ui, source, live, subject, self.document.as_arrows && self.document.shows_flow())
             {
                 self.notices.error(error);
             }
@@ -186,13 +186,12 @@ impl App {
 
     fn dialogs(&mut self, ui: &Ui, live: &Live, actions: &mut Actions) {
         self.shows_keys = self.shows_keys && dialogs::keys(ui);
-        if self.export_dialog.is_open
-            && let Some(request) = self.document.request()
-            && let Some(export) = self.export_dialog.show(ui, &request, actions)
-        {
-            match live.spare_engine() {
-                Ok(engine) => self.exports.push(Running::start(export, engine, request, &self.tasks)),
-                Err(error) => self.notices.error(error),
+        if let Some(answer) = self.export_dialog.as_mut().and_then(|dialog| dialog.show(ui, actions)) {
+            self.export_dialog = None;
+            match answer.map(|order| live.spare_engine().map(|engine| Running::start(order, engine, &self.tasks))) {
+                Some(Ok(running)) => self.exports.push(running),
+                Some(Err(error)) => self.notices.error(error),
+                None => {}
             }
         }
         if let Some(prompt) = &mut self.prompt

@@ -1,0 +1,183 @@
+//! The export dialog's options, which last from one run of the program to the next.
+
+use egui::Ui;
+use serde::{Deserialize, Serialize};
+
+use crate::export::{Export, Format, Frames};
+use crate::filters::{Kind, Param, Range, Value};
+use crate::media::{Destination, Encoding, PictureFormat};
+use crate::pixels::{Depth, Size};
+use crate::storage;
+use crate::ui::{controls, widgets};
+
+const FILE: &str = "export.json";
+
+const fn whole(label: &'static str, unit: &'static str, help: &'static str, range: Range) -> Param {
+    Param { name: label, label, unit, help, kind: Kind::Number(range.in_steps_of(1.0)) }
+}
+
+const QUALITY: Param = whole(
+    "Quality",
+    "",
+    "Higher keeps more detail, in a larger file.",
+    Range::linear(1.0, 100.0, Encoding::DEFAULT_QUALITY as f64),
+);
+const SIDE: Param = whole(
+    "Longer side",
+    "px",
+    "Larger pictures are shrunk to this. Smaller ones stay as they are.",
+    Range::logarithmic(16.0, 16384.0, 2048.0),
+);
+const FRAMES: Param = whole(
+    "Frames between",
+    "",
+    "How many evenly spaced frames to make. They become numbered files, or one GIF.",
+    Range::logarithmic(1.0, Frames::MOST as f64, 7.0),
+);
+
+#[derive(Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    /// Of the format that was used last.
+    pub extension: Option<String>,
+    quality: usize,
+    is_lossy_webp: bool,
+    /// The source's if there is none.
+    depth: Option<Depth>,
+    is_resized: bool,
+    longer_side: usize,
+    to_srgb: bool,
+    /// Asked for anew each time, so that it is never given away out of habit.
+    #[serde(skip)]
+    pub keep_location: bool,
+    is_sequence: bool,
+    frames: usize,
+    with_ends: bool,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        let default =
+            |param: &Param| if let Value::Number(number) = param.default_value() { number as usize } else { 0 };
+        Self {
+            extension: None,
+            quality: default(&QUALITY),
+            is_lossy_webp: false,
+            depth: None,
+            is_resized: false,
+            longer_side: default(&SIDE),
+            to_srgb: false,
+            keep_location: false,
+            is_sequence: false,
+            frames: default(&FRAMES),
+            with_ends: true,
+        }
+    }
+}
+
+pub fn row<R>(ui: &mut Ui, label: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    widgets::split_row(ui, |ui| drop(ui.weak(label)), control)
+}
+
+pub fn switch(ui: &mut Ui, label: &str, is_on: &mut bool) {
+    row(ui, label, |ui| widgets::checkbox(ui, is_on, label));
+}
+
+fn either(ui: &mut Ui, label: &str, is_second: &mut bool, names: [&str; 2]) {
+    row(ui, label, |ui| widgets::segmented(ui, is_second, [false, true].into_iter().zip(names.map(str::to_owned))));
+}
+
+fn slider(ui: &mut Ui, param: &Param, count: &mut usize) {
+    let Kind::Number(range) = param.kind else { return };
+    let mut value = Value::Number(range.nearest(*count as f64));
+    controls::control(ui, param, &mut value);
+    if let Value::Number(number) = value {
+        *count = number as usize;
+    }
+}
+
+impl Choices {
+    pub fn load() -> Self {
+        storage::load_settings(FILE).unwrap_or_default()
+    }
+
+    pub fn save(&self) {
+        storage::save_settings(FILE, self);
+    }
+
+    pub fn frames(&self) -> Option<Frames> {
+        self.is_sequence.then_some(Frames {
+            count: self.frames,
+            with_ends: self.with_ends,
+            per_second: Frames::DEFAULT_RATE,
+        })
+    }
+
+    pub fn sequence_controls(&mut self, ui: &mut Ui) {
+        either(ui, "Make", &mut self.is_sequence, ["This frame", "A sequence"]);
+        if self.is_sequence {
+            slider(ui, &FRAMES, &mut self.frames);
+            switch(ui, "Include the two originals", &mut self.with_ends);
+        }
+    }
+
+    /// `format` is `None` where each file keeps its own.
+    pub fn picture_controls(&mut self, ui: &mut Ui, format: Option<Format>, may_have_location: bool) {
+        let picture = match format {
+            Some(Format::Picture(format)) => Some(format),
+            Some(Format::Gif) | None => None,
+            Some(Format::Npy | Format::Csv | Format::Flo) => return,
+        };
+        if picture == Some(PictureFormat::WebP) {
+            either(ui, "Compression", &mut self.is_lossy_webp, ["Lossless", "Lossy"]);
+        }
+        if self.is_lossy(format) {
+            slider(ui, &QUALITY, &mut self.quality);
+        }
+        if let Some(format) = picture.filter(|format| format.depths().len() > 1) {
+            let name = |depth: Depth| {
+                if (format, depth) == (PictureFormat::Exr, Depth::Sixteen) {
+                    "16-bit float".into()
+                } else {
+                    depth.to_string()
+                }
+            };
+            let choices = [(None, "Automatic".into())]
+                .into_iter()
+                .chain(format.depths().iter().map(|depth| (Some(*depth), name(*depth))));
+            self.depth = self.depth.filter(|depth| format.depths().contains(depth));
+            row(ui, "Depth", |ui| widgets::segmented(ui, &mut self.depth, choices));
+        }
+        either(ui, "Size", &mut self.is_resized, ["Full", "Smaller"]);
+        if self.is_resized {
+            slider(ui, &SIDE, &mut self.longer_side);
+        }
+        if format != Some(Format::Gif) && picture != Some(PictureFormat::Exr) {
+            either(ui, "Colour", &mut self.to_srgb, ["Keep the profile", "Convert to sRGB"]);
+            if may_have_location {
+                switch(ui, "Keep where it was taken", &mut self.keep_location);
+            }
+        }
+    }
+
+    fn is_lossy(&self, format: Option<Format>) -> bool {
+        format == Some(Format::Picture(PictureFormat::Jpeg))
+            || format == Some(Format::Picture(PictureFormat::WebP)) && self.is_lossy_webp
+    }
+
+    pub fn export(&self, destination: Destination, frames: Option<Frames>) -> Export {
+        let format = Format::of(&destination.path);
+        let has_pixels = !matches!(format, Some(Format::Npy | Format::Csv | Format::Flo));
+        Export {
+            destination,
+            depth: self
+                .depth
+                .filter(|depth| matches!(format, Some(Format::Picture(format)) if format.depths().contains(depth))),
+            quality: self.is_lossy(format).then_some(self.quality as u8),
+            size: (self.is_resized && has_pixels).then_some(Size::new(self.longer_side, self.longer_side)),
+            to_srgb: self.to_srgb && has_pixels,
+            keep_location: self.keep_location,
+            frames,
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The export dialog, for the picture in view or for a batch of files.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Key, RichText, TextEdit, Ui};
+
+use super::choices::{Choices, row, switch};
+use crate::export::{Batch, Export, Format, Frames, NAME};
+use crate::media::{Destination, PictureFormat};
+use crate::recipe::Recipe;
+use crate::render::Request;
+use crate::ui::actions::{Action, Actions};
+use crate::ui::dialogs::typed_path;
+use crate::ui::files::Purpose;
+use crate::ui::{theme, widgets};
+
+/// What the user has confirmed.
+pub enum Order {
+    One(Export, Request),
+    /// Outputs that exist are skipped unless the export may overwrite them.
+    Many(Export, Vec<PathBuf>, Recipe),
+}
+
+enum Subject {
+    One { request: Request, has_location: bool },
+    Many { inputs: Vec<PathBuf>, recipe: Recipe, format: Option<Format>, overwrite: bool },
+}
+
+pub struct ExportDialog {
+    subject: Subject,
+    choices: Choices,
+    folder: String,
+    name: String,
+    is_new: bool,
+}
+
+impl ExportDialog {
+    /// Suggests a free name beside the source, in the format used last or else the source's.
+    pub fn for_one(request: Request) -> Self {
+        let (choices, source) = (Choices::load(), request.source.first().clone());
+        let last =
+            choices.extension.as_ref().and_then(|extension| Format::of(&Path::new("name").with_extension(extension)));
+        let suits = |format: &Format| {
+            format.objection(&request.recipe, request.stage, frames_of(&choices, &request).is_some()).is_none()
+        };
+        let format = [last, Format::of(&source.path)]
+            .into_iter()
+            .flatten()
+            .find(suits)
+            .unwrap_or(Format::Picture(PictureFormat::Png));
+        let folder = folder_of(&source.path).or_else(dirs::picture_dir).or_else(dirs::home_dir).unwrap_or_default();
+        let stem = format!(
+            "{}-{}",
+            source.path.file_stem().unwrap_or_default().display(),
+            request.stage.map_or("edited", |stage| stage.name)
+        );
+        let mut names = (1..).map(|number| {
+            format!(
+                "{stem}{}.{}",
+                if number > 1 { format!("-{number}") } else { String::new() },
+                format.extensions()[0]
+            )
+        });
+        let name = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
+        let subject = Subject::One { request, has_location: source.metadata.has_location() };
+        Self { subject, choices, folder: folder.display().to_string(), name, is_new: true }
+    }
+
+    pub fn for_many(inputs: Vec<PathBuf>, recipe: Recipe) -> Self {
+        let folder = inputs.first().and_then(|input| folder_of(input)).unwrap_or_default().join("edited");
+        let subject = Subject::Many { inputs, recipe, format: None, overwrite: false };
+        Self {
+            subject,
+            choices: Choices::load(),
+            folder: folder.display().to_string(),
+            name: String::new(),
+            is_new: true,
+        }
+    }
+
+    pub fn path(&self) -> PathBuf {
+        typed_path(&self.folder).join(self.name.trim())
+    }
+
+    pub fn set_folder(&mut self, folder: &Path) {
+        self.folder = folder.display().to_string();
+    }
+
+    /// Once it closes: the order, or `None` if it was cancelled.
+    pub fn show(&mut self, ui: &Ui, actions: &mut Actions) -> Option<Option<Order>> {
+        let (answer, is_dismissed) = widgets::dialog(ui, "Export", 500.0, |ui| {
+            ui.weak(match &self.subject {
+                Subject::One { request, .. } => {
+                    format!("{}, {}", request.stage.map_or("The result", |stage| stage.label), request.source.size())
+                }
+                Subject::Many { inputs, .. } => format!("{} files, each through the present filters", inputs.len()),
+            });
+            let is_entered = self.place_controls(ui, actions);
+            let export = self.option_controls(ui);
+            let (replaces, problem) = (export.destination.overwrite, self.problem(&export));
+            let (remark, colour) = match &problem {
+                Some(problem) => (widgets::capitalised(problem), theme::ERROR),
+                None => (if replaces { "Files of the same name will be replaced." } else { "" }.into(), theme::ACCENT),
+            };
+            ui.label(RichText::new(remark).small().color(colour));
+            widgets::dialog_buttons(ui, |ui| {
+                let button = ui.add_enabled(
+                    problem.is_none(),
+                    widgets::primary_button(if replaces { "Replace" } else { "Export" }),
+                );
+                let is_confirmed = button.clicked() || is_entered && problem.is_none() && !replaces;
+                ui.button("Cancel").clicked().then_some(None).or(is_confirmed.then_some(Some(export)))
+            })
+        });
+        Some(answer.or(is_dismissed.then_some(None))?.map(|export| self.order(export)))
+    }
+
+    /// Returns whether Enter was pressed in one of them.
+    fn place_controls(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
+        let (mut is_entered, is_one) = (false, matches!(self.subject, Subject::One { .. }));
+        let mut field = |ui: &mut Ui, text: &mut String, name: &str, is_first: bool| {
+            let field = ui
+                .add(TextEdit::singleline(text).margin(5).desired_width(ui.available_width() - 70.0))
+                .accessible_name(name);
+            if is_first && !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+                field.request_focus();
+            }
+            is_entered |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        };
+        if is_one {
+            row(ui, "Name", |ui| field(ui, &mut self.name, "File name", true));
+        }
+        row(ui, "Folder", |ui| {
+            actions.push_if(ui.button("Browse…").clicked(), Action::Pick(Purpose::ExportFolder));
+            field(ui, &mut self.folder, "Folder name", !is_one);
+        });
+        is_entered
+    }
+
+    fn option_controls(&mut self, ui: &mut Ui) -> Export {
+        let named = |format: Format| (Some(format), format.name().to_owned());
+        match &mut self.subject {
+            Subject::One { request, has_location } => {
+                if request.source.is_pair() && request.stage.is_none() {
+                    self.choices.sequence_controls(ui);
+                }
+                let (frames, mut format) = (frames_of(&self.choices, request), Format::of(Path::new(self.name.trim())));
+                let formats: Vec<_> = Format::all()
+                    .filter(|format| format.objection(&request.recipe, request.stage, frames.is_some()).is_none())
+                    .map(named)
+                    .collect();
+                if row(ui, "Format", |ui| widgets::segmented(ui, &mut format, formats.into_iter())).clicked()
+                    && let Some(format) = format
+                {
+                    self.name =
+                        Path::new(self.name.trim()).with_extension(format.extensions()[0]).display().to_string();
+                }
+                self.choices.picture_controls(ui, format, *has_location);
+                let mut export = self.choices.export(Destination { path: self.path(), overwrite: false }, frames);
+                export.destination.overwrite =
+                    export.destinations().iter().any(|destination| destination.path.exists());
+                export
+            }
+            Subject::Many { format, overwrite, .. } => {
+                let formats = [(None, "As each file".into())]
+                    .into_iter()
+                    .chain(PictureFormat::ALL.map(Format::Picture).map(named));
+                row(ui, "Format", |ui| widgets::segmented(ui, format, formats));
+                self.choices.picture_controls(ui, *format, true);
+                switch(ui, "Replace files that exist, instead of skipping them", overwrite);
+                // With no name, the path ends in a separator, and so is a folder.
+                let name = format.map(|format| format!("{NAME}.{}", format.extensions()[0])).unwrap_or_default();
+                self.choices
+                    .export(Destination { path: typed_path(&self.folder).join(name), overwrite: *overwrite }, None)
+            }
+        }
+    }
+
+    fn problem(&self, export: &Export) -> Option<String> {
+        match &self.subject {
+            Subject::One { request, .. } => export.check(request).err().map(|error| error.cause()),
+            Subject::Many { .. } if self.folder.trim().is_empty() => Some("choose a folder".into()),
+            Subject::Many { inputs, recipe, .. } => {
+                Batch::plan(inputs, export.clone(), recipe.clone(), None).err().map(|error| error.cause())
+            }
+        }
+    }
+
+    fn order(&mut self, export: Export) -> Order {
+        if let Some(format) = Format::of(&export.destination.path) {
+            self.choices.extension = Some(format.extensions()[0].into());
+        }
+        self.choices.save();
+        match &self.subject {
+            Subject::One { request, .. } => Order::One(export, request.clone()),
+            Subject::Many { inputs, recipe, .. } => Order::Many(export, inputs.clone(), recipe.clone()),
+        }
+    }
+}
+
+fn frames_of(choices: &Choices, request: &Request) -> Option<Frames> {
+    choices.frames().filter(|_| request.source.is_pair() && request.stage.is_none())
+}
+
+/// The folder that holds a file, if there is such a file.
+fn folder_of(file: &Path) -> Option<PathBuf> {
+    std::path::absolute(file).ok().filter(|path| path.exists())?.parent().map(Path::to_owned)
+}
