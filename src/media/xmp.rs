@@ -23,7 +23,7 @@ const DESCRIPTIVE: &Properties = &[
         "http://ns.adobe.com/photoshop/1.0/",
         &["DateCreated", "Credit", "Source", "Headline", "AuthorsPosition", "CaptionWriter", "Instructions"],
     ),
-    ("http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/", &["CreatorContactInfo", "AltText"]),
+    ("http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/", &["AltText"]),
     ("http://iptc.org/std/Iptc4xmpExt/2008-02-29/", &["DigitalSourceType"]),
     ("http://ns.adobe.com/tiff/1.0/", &["Make", "Model", "Artist", "Copyright", "DateTime", "ImageDescription"]),
     ("http://ns.adobe.com/exif/1.0/", &["DateTime", "Exposure", "FNumber", "FocalLength", "ISO"]),
@@ -31,11 +31,12 @@ const DESCRIPTIVE: &Properties = &[
     ("http://cipa.jp/exif/1.0/", &["Lens", "PhotographicSensitivity"]),
 ];
 
+/// The creator's contact details count too, as they hold an address.
 const LOCATION: &Properties = &[
     ("http://purl.org/dc/elements/1.1/", &["coverage"]),
     ("http://ns.adobe.com/exif/1.0/", &["GPS"]),
     ("http://ns.adobe.com/photoshop/1.0/", &["City", "State", "Country"]),
-    ("http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/", &["Location", "CountryCode"]),
+    ("http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/", &["Location", "CountryCode", "CreatorContactInfo"]),
     ("http://iptc.org/std/Iptc4xmpExt/2008-02-29/", &["Location"]),
 ];
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::oracle::{self, Image};
 use crate::scenes::{Moving, at_depth, photo, relit};
-use crate::support::{Folder, finish};
+use crate::support::Folder;
 
 const SIZE: Size = Size::new(90, 70);
 
@@ -125,15 +125,18 @@ fn frames_come_as_numbered_files_or_a_gif() {
 #[test]
 fn wrong_usage_exits_with_2_and_says_what_to_do() {
     let folder = folder();
+    folder.save("long.png", &photo(Size::new(70_000, 1), 1));
     for (arguments, words) in [
         ("apply a.png -o x.png --filter guidde", &["guidde", "did you mean \"guided\""][..]),
         ("apply a.png -o x.png --filter guided:eps=7", &["eps", "1e-6 to 1"]),
         ("apply a.png -o x.npy --filter corners --stage respons", &["did you mean \"response\""]),
         ("apply a.png -o x.png --filter statistics --stage integral", &["x.png", ".npy"]),
         ("apply a.png -o x.csv --filter guided", &["x.csv", "corners"]),
+        ("apply long.png -o x.jpg", &["x.jpg", "65535"]),
+        ("apply a.png -o x.npy --size 20", &["x.npy", "--size"]),
         ("apply a.png -o x.doc", &["x.doc", ".png"]),
         ("apply a.png -o x.jpg --depth 16", &["JPEG", "16-bit"]),
-        ("apply a.png b.png -o x.png", &["2 inputs", "{name}"]),
+        ("apply a.png b.png -o x.png", &["several inputs", "{name}"]),
         ("apply a.png ./a.png -o {name}.tif", &["both", "a.tif"]),
         ("apply a.png -o x.png --device gpu", &["opencl:N"]),
         ("interpolate a.png b.png -o x.png --theta -0.1", &["theta", "0 to 1"]),
@@ -147,7 +150,6 @@ fn wrong_usage_exits_with_2_and_says_what_to_do() {
 fn other_failures_exit_with_1_and_leave_nothing() {
     let folder = folder();
     folder.write("notes.png", "not a picture");
-    folder.save("long.png", &photo(Size::new(70_000, 1), 1));
     for (arguments, words) in [
         ("apply gone.png -o x.png", &["gone.png", "no such file"][..]),
         ("apply notes.png -o x.png", &["notes.png", "not a picture"]),
@@ -156,7 +158,6 @@ fn other_failures_exit_with_1_and_leave_nothing() {
         ("interpolate a.png small.png -o x.png", &["small.png", "same size"]),
         ("apply a.png -o nowhere/x.png", &["folder does not exist"]),
         ("apply a.png -o x.png --device opencl:99", &["opencl:99", "lightbench devices"]),
-        ("apply long.png -o x.jpg", &["x.jpg", "65535"]),
     ] {
         folder.fail(arguments, 1, words);
     }
@@ -175,15 +176,6 @@ fn nothing_is_replaced_unasked_and_inputs_never_are() {
     assert_eq!(["a.png", "b.png"].map(|name| folder.read(name)), before);
     folder.succeed("apply a.png -o b.png --overwrite");
     assert!(folder.open("b.png") == folder.open("a.png"));
-}
-
-#[test]
-fn one_bad_file_does_not_stop_the_others() {
-    let folder = folder();
-    let finished = finish(&mut folder.command("apply a.png gone.png small.png -o out --filter threshold"));
-    assert_eq!(finished.code, Some(1));
-    assert!(finished.messages.contains("gone.png") && finished.messages.contains("1 of 3"), "{}", finished.messages);
-    assert_eq!([folder.open("out/a.png").size, folder.open("out/small.png").size], [SIZE, Size::new(9, 7)]);
 }
 
 #[test]

@@ -95,8 +95,7 @@ fn the_stack_that_is_built_in_the_window_exports_like_the_command_line() {
     window.click("Bilateral filter");
     window.click("Move bilateral filter up");
     window.click("Export…");
-    window.click("TIFF");
-    window.click("Export");
+    window.type_over("File name", "a-edited.tif");
     window.wait_for("Exported");
     window.folder.succeed("apply a.png -o expected.tif --device cpu --filter bilateral --filter guided");
     assert!(window.folder.open("a-edited.tif") == window.folder.open("expected.tif"));
@@ -108,8 +107,8 @@ fn export_asks_before_replacing_and_never_replaces_the_source() {
     window.wait_for("120×80");
     let before = ["a.png", "b.png"].map(|name| window.folder.read(name));
     window.press(Modifiers::COMMAND, Key::E);
-    for (name, remark) in [("a.png", "never written over"), ("b.png", "would be replaced")] {
-        window.type_over("File name", window.folder.path(name).to_str().unwrap());
+    for (name, remark) in [("a.png", "never written over"), ("b.png", "will be replaced")] {
+        window.type_over("File name", name);
         window.wait_for(remark);
     }
     assert_eq!(["a.png", "b.png"].map(|name| window.folder.read(name)), before);
@@ -152,11 +151,21 @@ fn theta_plays_back_and_forth_and_a_sequence_exports() {
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(window.slider("Theta"), 0.55);
 
-    for name in ["Export…", "A sequence", "Export"] {
+    for name in ["Export…", "A sequence", "PNG", "Export"] {
         window.click(name);
     }
     window.wait_for("Exported");
     assert_eq!(window.folder.names().iter().filter(|name| name.starts_with("a-edited-00")).count(), 9);
+}
+
+#[test]
+fn a_folder_opens_as_a_batch() {
+    let mut window = Window::open(&[""], "threshold");
+    window.wait_for("2 files");
+    window.click("WebP");
+    window.click("Export");
+    window.wait_for("2 written");
+    assert_eq!(window.folder.open("edited/b.webp").size, Size::new(120, 80));
 }
 
 #[test]

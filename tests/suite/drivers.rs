@@ -1,7 +1,5 @@
 //! Missing and broken OpenCL drivers.
 
-use std::process::Command;
-
 use lightbench::pixels::Size;
 
 use crate::scenes::photo;
@@ -15,11 +13,7 @@ fn with_driver(body: &str) -> Folder {
         "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n__attribute__((constructor)) static void load(void) {{ FILE *log = fopen(\"loads\", \"a\"); fputc('x', log); fclose(log); {body} }}"
     );
     folder.write("driver.c", source);
-    let built = Command::new("cc")
-        .args(["-shared", "-fPIC", "driver.c", "-o", "driver.so"])
-        .current_dir(folder.path(""))
-        .status();
-    assert!(built.unwrap().success());
+    folder.tool("cc -shared -fPIC driver.c -o driver.so");
     folder
 }
 

@@ -5,12 +5,15 @@ mod scenes;
 mod support;
 
 mod accuracy;
+mod batch;
+mod colour;
 mod command_line;
 mod controls;
 mod corners;
 mod drivers;
 mod files;
 mod interpolation;
+mod metadata;
 mod preview;
 mod registry;
 mod text;

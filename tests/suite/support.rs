@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use lightbench::compute::Backend;
 use lightbench::compute::opencl::{DeviceInfo, DeviceKind, OpenCl, list_devices};
 use lightbench::filters::FileKind;
-use lightbench::media::{self, Encoding, PictureFormat};
+use lightbench::media::{self, Encoding, Metadata, PictureFormat};
 use lightbench::pixels::{Depth, Picture};
 use lightbench::recipe::{Asset, Library, Recipe, Source};
 use lightbench::render::{Engine, Form, Request, cut_at_stage};
@@ -96,7 +96,9 @@ impl Folder {
     pub fn save(&self, name: &str, picture: &Picture) {
         let extension = Path::new(name).extension().unwrap().to_str().unwrap();
         let format = PictureFormat::ALL.into_iter().find(|format| format.extensions().contains(&extension)).unwrap();
-        Encoding { format, quality: 95 }.write(picture, File::create(self.path(name)).unwrap()).unwrap();
+        let encoding =
+            Encoding { format, depth: picture.depth(), quality: (format == PictureFormat::Jpeg).then_some(95) };
+        encoding.write(picture, &Metadata::default(), File::create(self.path(name)).unwrap()).unwrap();
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -108,7 +110,7 @@ impl Folder {
     }
 
     pub fn open(&self, name: &str) -> Picture {
-        media::read_picture(&self.path(name)).unwrap()
+        media::read_picture(&self.path(name)).unwrap().picture
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -124,6 +126,19 @@ impl Folder {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(&self.0);
         command
+    }
+
+    /// Runs another program, as an independent maker or reader of files.
+    #[track_caller]
+    pub fn tool(&self, line: &str) -> Vec<u8> {
+        let mut words = line.split_whitespace();
+        let finished = Command::new(words.next().unwrap())
+            .args(words)
+            .current_dir(&self.0)
+            .output()
+            .expect("tests/run installs it");
+        assert!(finished.status.success(), "{line}: {}", String::from_utf8_lossy(&finished.stderr));
+        finished.stdout
     }
 
     #[track_caller]

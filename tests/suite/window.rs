@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use lightbench::pixels::{Picture, Region, Size};
+use lightbench::pixels::{Colour, Depth, Picture, Region, SRGB_PRIMARIES, Size};
 
+use crate::colour::{display_p3, flat};
 use crate::scenes::{at_depth, noise};
 use crate::support::Folder;
 
@@ -15,6 +16,12 @@ const PICTURE: Region = Region { x: 400, y: 300, size: Size::new(400, 300) };
 /// On the second slider of the first filter.
 const EPS_KNOB: [usize; 2] = [1150, 177];
 
+/// Smoothing plainly changes it.
+fn grey_noise() -> Picture {
+    let noisy = Picture::from_fn(Size::new(300, 240), 3, |x, y, _| 0.3 + 0.4 * noise(x as i64, y as i64, 0));
+    at_depth(&noisy, noisy.layout, Depth::Eight)
+}
+
 struct Desktop {
     program: Child,
     server: Child,
@@ -23,21 +30,17 @@ struct Desktop {
 }
 
 impl Desktop {
-    /// Opens the program on grey noise, which smoothing plainly changes.
-    fn open(arguments: &str, prepare: impl FnOnce(&mut Command, &Folder)) -> Self {
-        let (folder, noisy) = (
-            Folder::new(),
-            Picture::from_fn(Size::new(300, 240), 3, |x, y, _| 0.3 + 0.4 * noise(x as i64, y as i64, 0)),
-        );
-        folder.save("noise.png", &at_depth(&noisy, noisy.layout, lightbench::pixels::Depth::Eight));
+    fn open(picture: &Picture, arguments: &str, prepare: impl FnOnce(&mut Command, &Folder)) -> Self {
+        let folder = Folder::new();
+        folder.save("picture.tif", picture);
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-fbdir"]).arg(folder.path(""));
         let mut server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("tests/run installs Xvfb");
         let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let mut command = folder.command(&format!("noise.png {arguments}"));
+        let mut command = folder.command(&format!("picture.tif {arguments}"));
         prepare(command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"), &folder);
         let desktop = Self { program: command.spawn().unwrap(), server, display, folder };
-        desktop.xdotool("search --sync --name noise.png windowfocus --sync");
+        desktop.xdotool("search --sync --name picture.tif windowfocus --sync");
         desktop
     }
 
@@ -124,7 +127,7 @@ impl Drop for Desktop {
 
 #[test]
 fn dragging_a_slider_changes_the_picture_on_opencl() {
-    Desktop::open("--filter guided:eps=1e-5 --device opencl", |_, _| ()).exercise();
+    Desktop::open(&grey_noise(), "--filter guided:eps=1e-5 --device opencl", |_, _| ()).exercise();
 }
 
 #[test]
@@ -132,5 +135,14 @@ fn dragging_a_slider_changes_the_picture_with_no_opencl_at_all() {
     let hide_drivers = |command: &mut Command, folder: &Folder| {
         command.env("OCL_ICD_VENDORS", folder.path("")).env("XDG_CACHE_HOME", folder.path("cache"));
     };
-    Desktop::open("--filter guided:eps=1e-5", hide_drivers).exercise();
+    Desktop::open(&grey_noise(), "--filter guided:eps=1e-5", hide_drivers).exercise();
+}
+
+#[test]
+fn the_screen_converts_from_the_picture_s_colour() {
+    // In sRGB, the green of both is a half.
+    let orange = flat([0.9355, 0.5313, 0.2020], display_p3(), Depth::Sixteen);
+    for picture in [orange, flat([0.214; 3], Colour::linear(SRGB_PRIMARIES, false), Depth::Float)] {
+        Desktop::open(&picture, "--device cpu", |_, _| ()).wait_for_contrast(0.0..1.0);
+    }
 }

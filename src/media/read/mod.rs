@@ -22,7 +22,7 @@ use image::ImageFormat;
 
 use super::convert::oriented;
 use super::{Cause, Metadata, Result, read_bytes};
-use crate::pixels::{Colour, Depth, Light, Picture, Sample};
+use crate::pixels::{Colour, Depth, Layout, Light, Picture, Sample};
 use crate::with_samples;
 
 /// For file dialogs, and for picking the pictures out of a folder.
@@ -92,17 +92,25 @@ pub fn decode(bytes: &[u8]) -> Decoding {
     // Some decoders panic on damage, which must not end a batch or close the window.
     let mut decoded =
         catch_unwind(|| decode_by_content(bytes)).unwrap_or_else(|_| Err(damaged("its decoder gave up")))?;
-    let picture = &mut decoded.picture;
-    if picture.depth() == Depth::Float && picture.colour.light == Light::Display && picture.colour.has_linear_curves() {
-        picture.colour.light = Light::Linear;
-    }
-    if picture.colour.light == Light::Linear
-        && picture.depth() == Depth::Float
-        && picture.floats().iter().any(|value| *value > 1.01)
-    {
-        picture.colour.light = Light::LinearHdr;
+    if decoded.picture.depth() == Depth::Float {
+        decoded.picture.colour.light = light_of(&decoded.picture);
     }
     Ok(decoded)
+}
+
+/// For a float picture, whose profile alone does not say whether it goes beyond white.
+fn light_of(picture: &Picture) -> Light {
+    let (Layout { colours, .. }, colour) = (picture.layout, &picture.colour);
+    // A colour outside the gamut can have one channel above 1, but is not brighter than white.
+    let is_above_white = |pixel: &[f32]| pixel[..colours].iter().sum::<f32>() > 1.01 * colours as f32;
+    match colour.light {
+        Light::Display if !colour.has_linear_curves() => Light::Display,
+        Light::Display | Light::Linear if picture.floats().chunks(picture.layout.channels()).any(is_above_white) => {
+            Light::LinearHdr
+        }
+        Light::Display => Light::Linear,
+        known => known,
+    }
 }
 
 fn decode_by_content(bytes: &[u8]) -> Decoding {

@@ -32,7 +32,8 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat) -> Decoding {
             drop_needless_alpha(&mut picture);
             let mut options = gif::DecodeOptions::new();
             options.skip_frame_decoding(true);
-            options.read_info(bytes).is_ok_and(|frames| frames.into_iter().nth(1).is_some())
+            let mut frames = options.read_info(bytes).map_err(damaged)?.into_iter();
+            frames.try_fold(0, |count, frame| frame.map(|_| count + 1)).map_err(damaged)? > 1
         }
         _ => false,
     };

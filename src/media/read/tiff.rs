@@ -89,7 +89,7 @@ pub(super) fn decode(bytes: &[u8]) -> Decoding {
     Ok(Decoded {
         picture,
         metadata,
-        note: has_more_pages(&mut reader).then_some("it has several pages, of which the first was taken"),
+        note: has_more_pages(&mut reader)?.then_some("it has several pages, of which the first was taken"),
     })
 }
 
@@ -102,8 +102,13 @@ fn open(bytes: &[u8]) -> Result<Reader<'_>, TiffError> {
 }
 
 /// Thumbnails do not count.
-fn has_more_pages(reader: &mut Reader) -> bool {
-    reader.more_images() && reader.next_image().is_ok() && reader.get_tag_u32(Tag::NewSubfileType).unwrap_or(0) & 1 == 0
+fn has_more_pages(reader: &mut Reader) -> Result<bool, TiffError> {
+    match reader.more_images().then(|| reader.next_image()) {
+        None => Ok(false),
+        Some(Err(cut @ TiffError::IoError(_))) => Err(cut),
+        Some(Err(_)) => Ok(true),
+        Some(Ok(())) => Ok(reader.get_tag_u32(Tag::NewSubfileType).unwrap_or(0) & 1 == 0),
+    }
 }
 
 /// Interleaved, with fewer than eight bits widened.

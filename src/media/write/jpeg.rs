@@ -14,6 +14,7 @@ use crate::media::destination::WriteResult;
 use crate::pixels::{Layout, Picture};
 
 const XMP_HEADER: &[u8] = b"http://ns.adobe.com/xap/1.0/\0";
+const LONGEST_SEGMENT: usize = 65_533;
 const START_OF_FRAME: u8 = 0xc0;
 const FIRST_RESTART: u8 = 0xd0;
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
@@ -39,10 +40,8 @@ pub(super) fn write(picture: &Picture, metadata: &Metadata, quality: u8, mut out
         encoder.set_sampling_factor(sampling);
         if index == 0 {
             exif.iter().try_for_each(|exif| encoder.add_exif_metadata(exif))?;
-            metadata
-                .xmp
-                .iter()
-                .try_for_each(|xmp| encoder.add_app_segment(1, [XMP_HEADER, xmp.as_bytes()].concat()))?;
+            let xmp = metadata.xmp.iter().map(|xmp| [XMP_HEADER, xmp.as_bytes()].concat());
+            xmp.filter(|xmp| xmp.len() <= LONGEST_SEGMENT).try_for_each(|xmp| encoder.add_app_segment(1, xmp))?;
             picture.colour.profile.iter().try_for_each(|profile| encoder.add_icc_profile(profile))?;
         }
         let colour = if is_grey { ColorType::Luma } else { ColorType::Rgb };
