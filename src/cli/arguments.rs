@@ -17,7 +17,11 @@ use crate::render::{Engine, cut_at_stage};
 
 /// Edge-aware filters and frame interpolation, live on OpenCL. Without a command it opens the window.
 #[derive(Parser)]
-#[command(name = "lightbench", version)]
+#[command(
+    name = "lightbench",
+    version,
+    override_usage = "lightbench [OPTIONS] [FILES]...\n       lightbench <COMMAND>"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -61,7 +65,7 @@ pub struct Device {
     #[arg(long = "device", value_name = "DEVICE", global = true, default_value_t)]
     pub choice: Choice,
     /// The most device memory to use; larger pictures are done in tiles
-    #[arg(long, value_name = "MIB", global = true, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "MIB", global = true, value_parser = parse_memory)]
     memory: Option<u32>,
 }
 
@@ -256,6 +260,10 @@ pub struct Bench {
     pub work: Work,
 }
 
+fn parse_memory(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|mebibytes| *mebibytes > 0).ok_or("give a whole number of mebibytes, such as 2048")
+}
+
 fn parse_depth(text: &str) -> Result<Depth, &'static str> {
     match text {
         "8" => Ok(Depth::Eight),
@@ -266,7 +274,8 @@ fn parse_depth(text: &str) -> Result<Depth, &'static str> {
 }
 
 fn parse_bounds(text: &str) -> Result<Size, String> {
-    text.parse().ok().filter(|side| *side > 0).map_or_else(|| parse_size(text), |side| Ok(Size::new(side, side)))
+    let square = text.parse().ok().filter(|side| *side > 0).map(|side| Size::new(side, side));
+    square.or_else(|| parse_size(text).ok()).ok_or("write it like 1920x1080, or like 2048 for the longer side".into())
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {

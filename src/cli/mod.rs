@@ -6,15 +6,16 @@ mod bench;
 mod listings;
 mod suite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use arguments::{Cli, Command, Device, Stack};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::devices::{Choice, Survey};
 use crate::export::{self, Unsuitable};
+use crate::filters::closest;
 use crate::ui;
 
 /// The command itself is wrong, as opposed to a file or a device. It exits with 2.
@@ -23,7 +24,7 @@ use crate::ui;
 struct Usage(String);
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match Cli::try_parse().map_or_else(|error| Err(mistyped_command().unwrap_or_else(|| error.exit())), run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error)
             if error
@@ -41,7 +42,23 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// The window takes any word for a file's name, so clap cannot suggest a command.
+fn mistyped_command() -> Option<anyhow::Error> {
+    let word = std::env::args_os().nth(1)?.into_string().ok()?;
+    let cli = Cli::command();
+    let names = cli.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
+    let names: Vec<_> = names.chain(["help"]).collect();
+    (word.chars().all(char::is_alphabetic) && !names.contains(&&*word) && !Path::new(&word).exists())
+        .then(|| Usage(format!("there is no command or file \"{word}\"; {}", closest(&word, names.into_iter()))).into())
+}
+
 fn run(cli: Cli) -> Result<()> {
+    if let Some(error) = mistyped_command() {
+        return Err(error);
+    }
+    if cli.command.is_some() && !(cli.stack.is_empty() && cli.files.is_empty()) {
+        bail!(Usage("put the command first, and its files, --filter and --recipe after it".into()));
+    }
     let device = cli.device;
     match cli.command {
         Some(Command::Apply(arguments)) => apply::apply(&device, &arguments),

@@ -21,7 +21,7 @@ pub enum Error {
     #[error("cancelled")]
     Cancelled,
     #[error(
-        "the device has too little memory for these settings; raise --memory, lower the radius or use --device cpu"
+        "the device has too little memory for these settings; raise --memory, lower the radius or choose another device"
     )]
     OutOfMemory,
     #[error("OpenCL failed with {0}; update the driver or use --device cpu")]

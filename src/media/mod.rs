@@ -63,7 +63,7 @@ pub enum Cause {
     NoPictures,
     #[error("it is not a Middlebury .flo file")]
     NotFlow,
-    #[error("it already exists; choose another name, or pass --overwrite to replace it")]
+    #[error("it already exists; choose another name, or pass --overwrite or --skip-existing")]
     Exists,
     #[error("it is one of the inputs, and those are never written over; choose another name")]
     IsInput,

@@ -15,7 +15,7 @@ pub enum SourceError {
     #[error(transparent)]
     Media(#[from] media::Error),
     #[error("{} is {size}, but {} is {expected}; {what} must be the same size", path.display(), other.display())]
-    SizeMismatch { what: &'static str, path: PathBuf, size: Size, other: PathBuf, expected: Size },
+    SizeMismatch { what: String, path: PathBuf, size: Size, other: PathBuf, expected: Size },
 }
 
 pub struct Asset {
@@ -69,12 +69,18 @@ impl Asset {
         self.cleaned.as_ref().unwrap_or(&self.picture)
     }
 
-    pub fn check_size(&self, what: &'static str, like: &Self) -> Result<(), SourceError> {
+    pub fn check_size(&self, what: &str, like: &Self) -> Result<(), SourceError> {
         let (size, expected) = (self.picture.size, like.picture.size);
         if size == expected {
             return Ok(());
         }
-        Err(SourceError::SizeMismatch { what, path: self.path.clone(), size, other: like.path.clone(), expected })
+        Err(SourceError::SizeMismatch {
+            what: what.into(),
+            path: self.path.clone(),
+            size,
+            other: like.path.clone(),
+            expected,
+        })
     }
 }
 

@@ -193,7 +193,7 @@ impl Engine {
         let is_unused = *settings == request.recipe.interpolation && !request.source.is_pair();
         let files = settings.files().filter(|_| !is_unused).map(|(param, kind, path)| {
             let asset = self.library.get(path, kind).map_err(SourceError::from)?;
-            asset.check_size("a picture and its guide or flow", request.source.first())?;
+            asset.check_size(&format!("a picture and its {}", param.label.to_lowercase()), request.source.first())?;
             Ok((param, asset))
         });
         Ok(Bound { settings, files: files.collect::<Result<_>>()?, stage: request.stage.filter(|_| is_last) })

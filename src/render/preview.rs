@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Engine, Form, Pass, Request, Result, Timings};
 use crate::compute::Backend;
-use crate::filters::{Scale, StageData, StageKind};
+use crate::filters::{Scale, Stage, StageData, StageKind};
 use crate::ops::Frame;
 use crate::ops::halve::halve;
 use crate::ops::samples::unpack;
@@ -73,7 +73,7 @@ pub struct Preview {
     /// For each enabled step.
     pub points: Vec<Vec<Point>>,
     pub timings: Timings,
-    pub is_stage: bool,
+    pub stage: Option<Stage>,
     /// For a draft, the part of the source that it shows.
     pub draft_of: Option<Region>,
 }
@@ -114,7 +114,7 @@ impl Engine {
             values,
             points: rendered.points,
             timings: rendered.timings,
-            is_stage: request.stage.is_some(),
+            stage: request.stage,
             draft_of,
         })
     }
@@ -146,7 +146,7 @@ impl Engine {
             values,
             points: findings.points,
             timings: findings.timings,
-            is_stage: request.stage.is_some(),
+            stage: request.stage,
             draft_of: None,
         })
     }

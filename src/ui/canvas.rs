@@ -106,15 +106,7 @@ impl Canvas {
         }
     }
 
-    /// `subject` is what the result is called.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        source: &Source,
-        live: &Live,
-        subject: &str,
-        as_arrows: bool,
-    ) -> display::Result<()> {
+    pub fn show(&mut self, ui: &mut Ui, source: &Source, live: &Live, as_arrows: bool) -> display::Result<()> {
         let (size, colour) = (source.size(), &source.first().picture.colour);
         let (panes, pixels_per_point) = (self.panes(ui.max_rect()), ui.pixels_per_point());
         self.hovered_pixel = None;
@@ -128,8 +120,8 @@ impl Canvas {
             let placement = *self.placement.insert(self.viewport.place(*pane, size, pixels_per_point));
             let Some(preview) = live.preview.as_ref().map(|preview| &preview.value) else { continue };
             let content = match self.compare {
-                _ if holds_original || index + 1 < panes.len() => Content::Original,
-                _ if as_arrows => Content::Arrows,
+                _ if holds_original || index + 1 < panes.len() || live.problem.is_some() => Content::Original,
+                _ if as_arrows && preview.stage.is_some() => Content::Arrows,
                 Compare::Wipe => Content::Wipe(self.drag_wipe(ui, placement.visible())),
                 Compare::Difference => Content::Difference,
                 Compare::Result | Compare::SideBySide => Content::Result,
@@ -138,7 +130,7 @@ impl Canvas {
             if let (Content::Arrows, Some(flow)) = (content, &preview.values) {
                 arrows::draw(&ui.painter_at(placement.visible()), &live.reader, flow, &placement)?;
             }
-            self.annotate(ui, preview, &placement, content, subject);
+            self.annotate(ui, preview, &placement, content);
         }
         Ok(())
     }
@@ -203,7 +195,7 @@ impl Canvas {
         let (Some(result), Some(original)) = (result.or(original), original.or(result)) else { unreachable!() };
         let look = Look {
             colour_table: screen.colour_table(colour)?,
-            is_result_srgb: preview.is_stage && !shows_only_original,
+            is_result_srgb: preview.stage.is_some() && !shows_only_original,
             result,
             original,
             size,
@@ -217,7 +209,8 @@ impl Canvas {
         Ok(())
     }
 
-    fn annotate(&self, ui: &Ui, preview: &Preview, placement: &Placement, content: Content, subject: &str) {
+    fn annotate(&self, ui: &Ui, preview: &Preview, placement: &Placement, content: Content) {
+        let subject = preview.stage.map_or(Compare::Result.label(), |stage| stage.label);
         let visible = placement.visible();
         let (painter, inner) = (ui.painter(), visible.shrink(INSET));
         let marked = match content {

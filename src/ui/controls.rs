@@ -47,9 +47,9 @@ fn file_field(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
     if name.is_some() && widgets::icon_button(ui, Icon::X, &format!("Clear {}", param.label.to_lowercase())).clicked() {
         *value = Value::Unset;
     }
-    ui.set_max_width(140.0);
     let button = egui::Button::new(name.unwrap_or_else(|| "Choose…".into())).truncate();
-    ui.add(button).accessible_name(format!("Choose {}", param.label.to_lowercase())).on_hover_text(param.help).clicked()
+    let button = ui.allocate_ui(vec2(130.0, ui.available_height()), |ui| ui.add(button)).inner;
+    button.accessible_name(format!("Choose {}", param.label.to_lowercase())).on_hover_text(param.help).clicked()
 }
 
 /// The value as a figure, which a click turns into a text field.
@@ -64,7 +64,11 @@ pub fn number_field(ui: &mut Ui, param: &Param, range: Option<Range>, number: &m
     });
     let unit = if param.unit.is_empty() { String::new() } else { format!(" {}", param.unit) };
     // Text that was only looked at must not round the value to the digits shown.
-    let parse = |text: &str| (text != shown).then(|| parse_number(text.trim().trim_end_matches(param.unit))).flatten();
+    let parse = |text: &str| {
+        // Among whole numbers a comma might part thousands, so it is a decimal mark only elsewhere.
+        let plain = if range.is_some_and(|range| range.step >= 1.0) { text.into() } else { text.replace(',', ".") };
+        (text != shown).then(|| parse_number(plain.trim().trim_end_matches(param.unit))).flatten()
+    };
     let field = field
         .speed(speed)
         .suffix(unit)

@@ -8,7 +8,7 @@ use super::tasks::{Message, Tasks};
 use crate::compute::opencl::DeviceKind;
 use crate::compute::{self, Backend};
 use crate::display::{Reader, Route};
-use crate::recipe::Library;
+use crate::recipe::{Library, Recipe};
 use crate::render::{self, CpuTime, CpuTimer, Engine, Outcome, Preview, Request, Sight, Timings, Worker};
 
 const HISTORY: usize = 120;
@@ -30,7 +30,10 @@ pub struct Live {
     unanswered: VecDeque<Ticketed<Instant>>,
     answered_change: Option<Instant>,
     pub preview: Option<Ticketed<Preview>>,
-    pub problem: Option<String>,
+    /// While there is one, the preview is of the source alone.
+    pub problem: Option<Ticketed<String>>,
+    /// When the screen fell behind the settings.
+    pub waiting_since: Option<Instant>,
     pub device_times: Option<Ticketed<Timings>>,
     pub cpu_time: Option<Ticketed<CpuTime>>,
     /// The device's total for recent settings, oldest first.
@@ -71,6 +74,7 @@ impl Live {
             answered_change: None,
             preview: None,
             problem: None,
+            waiting_since: None,
             device_times: None,
             cpu_time: None,
             totals: VecDeque::new(),
@@ -110,7 +114,7 @@ impl Live {
             != request.as_ref().map(|request| &request.source)
         {
             (self.preview, self.problem, self.device_times, self.cpu_time) = (None, None, None, None);
-            (self.totals, self.latencies, self.unanswered) = Default::default();
+            (self.totals, self.latencies, self.unanswered, self.waiting_since) = Default::default();
             (self.first_ticket, self.submitted) = (next_ticket(), None);
         }
         let (Some(request), Some(sight)) = (request, sight) else { return };
@@ -125,6 +129,7 @@ impl Live {
             _ => {
                 let ticket = next_ticket();
                 self.unanswered.extend(self.device_times.is_some().then(|| Ticketed { ticket, value: Instant::now() }));
+                self.waiting_since.get_or_insert_with(Instant::now);
                 self.cpu_timer.iter().for_each(CpuTimer::cancel);
                 ticket
             }
@@ -140,9 +145,14 @@ impl Live {
         while let Some(change) = self.unanswered.pop_front_if(|change| change.ticket <= ticket) {
             self.answered_change = Some(change.value);
         }
-        self.problem = preview.as_ref().err().map(render::Error::to_string);
-        let Ok(preview) = preview else { return };
-        if is_final {
+        let is_latest = self.submitted.as_ref().is_some_and(|(request, _)| request.ticket == ticket);
+        self.waiting_since = (!is_latest).then(Instant::now);
+        self.problem.take_if(|problem| problem.ticket != ticket);
+        let preview = match preview {
+            Ok(preview) => preview,
+            Err(error) => return self.fall_back(Ticketed { ticket, value: error.to_string() }),
+        };
+        if is_final && self.problem.is_none() {
             note(&mut self.totals, preview.timings.total());
             let times = Ticketed { ticket, value: preview.timings.clone() };
             if self.is_current(&times) {
@@ -151,6 +161,17 @@ impl Live {
             self.device_times = Some(times);
         }
         self.preview = Some(Ticketed { ticket, value: preview });
+    }
+
+    /// Asks for the source without its filters, once, so that a problem does not leave the screen empty.
+    fn fall_back(&mut self, problem: Ticketed<String>) {
+        if let (None, Some((request, sight))) = (&self.problem, &self.submitted)
+            && request.ticket == problem.ticket
+        {
+            let source = request.value.source.clone();
+            self.worker.submit(request.ticket, Request { source, recipe: Recipe::default(), stage: None }, *sight);
+        }
+        self.problem.get_or_insert(problem);
     }
 
     pub fn receive_cpu_time(&mut self, ticket: u64, time: CpuTime) {

@@ -12,7 +12,7 @@ const MOST_SHOWN: usize = 4;
 
 #[derive(Default)]
 pub struct Notices {
-    /// Good news has a time at which it goes. Errors stay until they are dismissed.
+    /// Good news has a time at which it goes. Errors stay until they are dismissed, or another picture is opened.
     all: Vec<(String, Option<Instant>)>,
 }
 
@@ -26,6 +26,10 @@ impl Notices {
         if !self.all.contains(&notice) {
             self.all.push(notice);
         }
+    }
+
+    pub fn clear(&mut self) {
+        self.all.clear();
     }
 
     /// `standing` adds those that last as long as their cause.

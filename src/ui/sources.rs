@@ -11,12 +11,18 @@ use super::{theme, widgets};
 pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
     widgets::section_title(ui, "Sources");
     ui.add_space(2.0);
-    let width = ui.available_width();
+    widgets::leave_room_for_scroll_bar(ui);
+    let (id, selection) = (ui.scope_id().with("selection"), (document.selected, document.entries.len()));
+    let has_moved = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, selection), selection)) != selection;
     egui::ScrollArea::vertical().show(ui, |ui| {
+        let width = ui.available_width();
         for (index, entry) in document.entries.iter_mut().enumerate() {
             let (name, is_selected) = (entry.name(), index == document.selected);
             let (area, response) = ui.allocate_exact_size(vec2(width, width * 0.7), Sense::click());
             response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, &name));
+            if is_selected && has_moved {
+                ui.scroll_to_rect(area.expand(theme::ROW), None);
+            }
             ui.painter().rect_filled(area, theme::RADIUS, theme::CANVAS);
             let inner = area.shrink(4.0);
             match entry.thumbnails(ui.ctx()) {

@@ -64,6 +64,7 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
         ui.label(note("Add a filter to see how long it takes."));
         return;
     }
+    widgets::leave_room_for_scroll_bar(ui);
     egui::ScrollArea::vertical()
         .max_height(ui.content_rect().height() * if *is_expanded { 0.4 } else { 0.16 })
         .min_scrolled_height(0.0)

@@ -48,6 +48,12 @@ pub fn split_row<R>(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(
     egui::Sides::new().shrink_left().truncate().show(ui, left, right).1
 }
 
+/// For content that reaches the edge of its scroll area, which the bar would otherwise cover.
+pub fn leave_room_for_scroll_bar(ui: &mut Ui) {
+    let scroll = &mut ui.spacing_mut().scroll;
+    (scroll.bar_width, scroll.floating_allocated_width) = (5.0, 8.0);
+}
+
 /// A row of choices of which one is on.
 pub fn segmented<T: PartialEq>(
     ui: &mut Ui,

@@ -141,6 +141,10 @@ fn wrong_usage_exits_with_2_and_says_what_to_do() {
         ("apply a.png -o x.png --device gpu", &["opencl:N"]),
         ("interpolate a.png b.png -o x.png --theta -0.1", &["theta", "0 to 1"]),
         ("bench --size 0x4", &["6000x4000"]),
+        ("--filter guided apply a.png -o x.png", &["command first"]),
+        ("--recipe gone.toml interpolate a.png b.png -o x.png", &["command first"]),
+        ("aply a.png -o x.png", &["did you mean \"apply\""]),
+        ("apply a.png -o x.png --memory 2G", &["mebibytes"]),
     ] {
         folder.fail(arguments, 2, words);
     }

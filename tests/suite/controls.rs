@@ -74,7 +74,7 @@ fn sliders_step_take_typed_values_and_undo() {
     window.press(Modifiers::NONE, Key::ArrowRight);
     window.press(Modifiers::SHIFT, Key::ArrowRight);
     assert_eq!(window.slider("Radius"), 19.0);
-    window.type_over("Eps value", "2.5e-5");
+    window.type_over("Eps value", "2,5e-5");
     window.type_over("Radius value", "9999");
     assert_eq!((window.slider("Eps"), window.slider("Radius")), (2.5e-5, 512.0));
     window.press(Modifiers::COMMAND, Key::Z);
@@ -171,7 +171,13 @@ fn a_folder_opens_as_a_batch() {
 #[test]
 fn errors_appear_in_the_window() {
     Window::open(&["gone.png"], "").wait_for("gone.png: there is no such file");
-    Window::open(&["a.png"], "guided:guide=lost.png").wait_for("lost.png: there is no such file");
+    let mut window = Window::open(&["a.png"], "guided:guide=lost.png");
+    window.wait_for("lost.png: there is no such file");
+    let [clear, choose] = ["Clear guide", "Choose guide"].map(|name| window.harness.get_by_label(name).rect());
+    assert!(!clear.intersects(choose));
+    window.click("Clear guide");
+    window.wait_for(" ms");
+    assert!(window.harness.query_by_label_contains("lost.png").is_none());
 }
 
 #[test]

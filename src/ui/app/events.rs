@@ -102,13 +102,14 @@ impl App {
             }
             Message::Opened(entries, problems) => {
                 self.files_opening -= 1;
+                if !entries.is_empty() {
+                    self.canvas.viewport = Viewport::Fit;
+                    self.notices.clear();
+                }
                 problems.into_iter().for_each(|problem| self.notices.error(problem));
                 for asset in entries.iter().flat_map(|entry| entry.source.assets()) {
                     self.recent.add(&asset.path);
                     asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
-                }
-                if !entries.is_empty() {
-                    self.canvas.viewport = Viewport::Fit;
                 }
                 self.document.add(entries);
             }

@@ -5,6 +5,7 @@ mod events;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use egui::{CentralPanel, Margin, Panel, RichText, Ui};
 use lucide_icons::Icon;
@@ -25,6 +26,9 @@ use crate::recipe::{Asset, Source};
 
 /// What the sample opens with: smoothing that is plain to see.
 const SAMPLE_FILTER: &str = "guided:radius=6,eps=0.01";
+
+/// After this, the window says that the picture is out of date.
+const LONG_WAIT: Duration = Duration::from_millis(700);
 
 pub struct App {
     document: Document,
@@ -146,9 +150,8 @@ impl App {
         // Asked for before anything is drawn, so that the worker runs beside this frame.
         live.want(request, source.as_ref().map(|source| self.canvas.sight(ui, source.size())));
         if let Some(source) = &source {
-            let subject = self.document.stage.map_or(Compare::Result.label(), |(_, stage)| stage.label);
             if let Err(error) =
-                self.canvas.show(ui, source, live, subject, self.document.as_arrows && self.document.shows_flow())
+                self.canvas.show(ui, source, live, self.document.as_arrows && self.document.shows_flow())
             {
                 self.notices.error(error);
             }
@@ -179,7 +182,15 @@ impl App {
             }
             self.exports.iter().for_each(|export| export.show(ui));
             if let Some(problem) = &live.problem {
-                notice(ui, Icon::CircleAlert, theme::ERROR, problem, |_| ());
+                notice(ui, Icon::CircleAlert, theme::ERROR, &problem.value, |_| ());
+            }
+            match live.waiting_since.map(|since| LONG_WAIT.checked_sub(since.elapsed())) {
+                Some(Some(left)) => ui.request_repaint_after(left),
+                Some(None) if live.device_times.is_none() && !live.reader.device.is_cpu() => {
+                    notice(ui, Icon::Hourglass, theme::ACCENT, "Building the kernels for this device…", |_| ())
+                }
+                Some(None) => notice(ui, Icon::Hourglass, theme::ACCENT, "Working…", |_| ()),
+                None => {}
             }
         });
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{Key, RichText, TextEdit, Ui};
 
 use super::choices::{Choices, row, switch};
@@ -93,7 +94,11 @@ impl ExportDialog {
                 Subject::One { request, .. } => {
                     format!("{}, {}", request.stage.map_or("The result", |stage| stage.label), request.source.size())
                 }
-                Subject::Many { inputs, .. } => format!("{} files, each through the present filters", inputs.len()),
+                Subject::Many { inputs, recipe, .. } => {
+                    let filters: Vec<_> = recipe.enabled_steps().map(|step| step.filter.about.label).collect();
+                    let filters = if filters.is_empty() { "no filter".into() } else { filters.join(", ") };
+                    format!("{} files, with {}", inputs.len(), filters.to_lowercase())
+                }
             });
             let is_entered = self.place_controls(ui, actions);
             let export = self.option_controls(ui);
@@ -124,6 +129,13 @@ impl ExportDialog {
                 .accessible_name(name);
             if is_first && !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
                 field.request_focus();
+                // Typing replaces the name and keeps the extension.
+                let stem = text.rsplit_once('.').filter(|_| is_one).map_or(&**text, |(stem, _)| stem);
+                let mut state = TextEdit::load_state(ui, field.id).unwrap_or_default();
+                state
+                    .cursor
+                    .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(stem.chars().count()))));
+                state.store(ui, field.id);
             }
             is_entered |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         };

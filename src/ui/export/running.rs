@@ -57,7 +57,8 @@ impl Running {
             percent.store(FINISHED, Ordering::Relaxed);
             match outcome {
                 Err(error) if error.is_cancellation() => Message::Done("The export was cancelled.".into()),
-                outcome => outcome.into(),
+                Err(error) => Message::Failed(error.to_string()),
+                Ok(message) => message,
             }
         }));
         running
@@ -87,18 +88,17 @@ fn carry_out(
     engine: &Mutex<Engine>,
     start_no_more: &Cancel,
     report: &(dyn Fn(Event) + Sync),
-) -> Result<String, Error> {
+) -> Result<Message, Error> {
     match order {
         Order::One(export, request) => {
             export.run(engine, &request, &|share| report(Event::Progress(share)))?;
-            Ok(format!("Exported {}", export.destination.path.display()))
+            Ok(Message::Done(format!("Exported {}", export.destination.path.display())))
         }
         Order::Many(export, inputs, recipe) => {
             let skip_existing = !export.destination.overwrite;
-            Ok(format!(
-                "Batch: {}",
-                Batch::plan(&inputs, export, recipe, None)?.run(engine, skip_existing, start_no_more, report)
-            ))
+            let summary = Batch::plan(&inputs, export, recipe, None)?.run(engine, skip_existing, start_no_more, report);
+            let message = if summary.failed.is_empty() { Message::Done } else { Message::Failed };
+            Ok(message(format!("Batch: {summary}")))
         }
     }
 }
