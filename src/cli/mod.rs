@@ -47,9 +47,11 @@ fn mistyped_command() -> Option<anyhow::Error> {
     let word = std::env::args_os().nth(1)?.into_string().ok()?;
     let cli = Cli::command();
     let names = cli.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
-    let names: Vec<_> = names.chain(["help"]).collect();
-    (word.chars().all(char::is_alphabetic) && !names.contains(&&*word) && !Path::new(&word).exists())
-        .then(|| Usage(format!("there is no command or file \"{word}\"; {}", closest(&word, names.into_iter()))).into())
+    let is_command = word == "help" || cli.find_subcommand(&word).is_some();
+    (word.chars().all(char::is_alphabetic) && !is_command && !Path::new(&word).exists()).then(|| {
+        Usage(format!("there is no command or file \"{word}\"; {}", closest(&word, Vec::from_iter(names).into_iter())))
+            .into()
+    })
 }
 
 fn run(cli: Cli) -> Result<()> {
