@@ -1,4 +1,4 @@
-//! Where the program keeps its own small files. Losing any of them costs only time.
+//! Where the program keeps its own small files. Losing any that it writes by itself costs only time.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -8,7 +8,7 @@ pub fn cache_file(name: &str) -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("lightbench").join(name))
 }
 
-fn settings_file(name: &str) -> Option<PathBuf> {
+pub fn settings_file(name: &str) -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("lightbench").join(name))
 }
 

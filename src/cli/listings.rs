@@ -9,7 +9,16 @@ use crate::compute::Backend;
 use crate::compute::opencl::DeviceKind;
 use crate::devices::{Choice, Survey};
 use crate::filters::interpolation::INTERPOLATION;
-use crate::filters::{Declaration, FILTERS, Value};
+use crate::filters::{Declaration, FILTERS, Value, mask};
+
+static MASK: Declaration = Declaration {
+    name: "mask",
+    label: "Mask",
+    help: "These limit a filter to part of the picture. Every filter but crop and corners takes them.",
+    params: mask::PARAMS,
+    stages: mask::STAGES,
+    takes_mask: false,
+};
 
 pub fn devices(as_json: bool) -> Result<()> {
     let mut survey = Survey::fresh(&std::env::current_exe()?);
@@ -65,9 +74,13 @@ pub fn filters(as_json: bool) -> Result<()> {
     let filters: Vec<&Declaration> = FILTERS.iter().map(|filter| &filter.about).collect();
     let mut output = std::io::stdout().lock();
     if as_json {
-        return Ok(writeln!(output, "{:#}", json!({ "filters": filters, "interpolation": INTERPOLATION }))?);
+        return Ok(writeln!(
+            output,
+            "{:#}",
+            json!({ "filters": filters, "interpolation": INTERPOLATION, "mask": MASK })
+        )?);
     }
-    for about in filters.into_iter().chain([&INTERPOLATION]) {
+    for about in filters.into_iter().chain([&INTERPOLATION, &MASK]) {
         writeln!(output, "{}: {}", about.name, about.help)?;
         for param in about.params {
             let default = match param.default_value() {

@@ -51,11 +51,12 @@ pub fn columns<S: Simd>(simd: S, x: usize) -> S::f32s {
     S::f32s::from_fn(simd, |lane| lane as f32) + x as f32
 }
 
+/// Adding 1.5 · 2^23 rounds to a whole number, which is left in the low bits.
+pub const ROUNDER: f32 = 12_582_912.0;
+
 /// 2 to the power of `-x`, for `x` of 0 or more, within 0.011%.
 #[inline(always)]
 pub fn exp2_negative<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    // Subtracting from 1.5 · 2^23 rounds to a whole number, which is left in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     // Negligible as a weight, yet far above the subnormal numbers, which are slow.
     const LARGEST: f32 = 60.0;
     let x = x.min(LARGEST);

@@ -9,9 +9,12 @@ use super::texture::Texture;
 use super::{Result, Route};
 use crate::compute::{self, Backend};
 use crate::ops::Frame;
+use crate::ops::integral::Integral;
+use crate::ops::luma::luma;
 use crate::ops::samples::pack;
+use crate::ops::transform::transform;
 use crate::ops::view::View;
-use crate::pixels::{Colour, Depth, Picture, Size};
+use crate::pixels::{Affine, Colour, Depth, Picture, Region, Size};
 use crate::render::Layer;
 
 /// Textures grow in steps of this many pixels, so that resizing the window seldom replaces them.
@@ -38,6 +41,18 @@ impl Reader {
         pack(on, layer.frame(), part, &mut pixel, part.size.whole())?;
         on.take_log()?;
         Ok(Some(pixel))
+    }
+
+    /// The mean and deviation in a region of an exact layer, if it lies inside.
+    pub fn luma_statistics(&self, layer: &Layer, region: Region) -> compute::Result<Option<[f64; 2]>> {
+        let (on, colour) = (self.holder(layer.frame()), &layer.frame().colour);
+        if !colour.size().whole().covers(region) {
+            return Ok(None);
+        }
+        let part = transform(on, colour, Affine::to_corner(region), region.size)?;
+        let figures = Integral::new(on, &luma(on, &part)?, 16)?.mean_and_deviation(on)?;
+        on.take_log()?;
+        Ok(Some(figures))
     }
 
     /// RGBA means of the layer over a grid, as [`Layer::view`] lays it out.

@@ -88,7 +88,7 @@ impl Export {
             });
             return Ok(staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(media::Staged::publish)?);
         }
-        let (size, mut failure) = (request.source.size(), None);
+        let (size, mut failure) = (request.size(), None);
         let written = self.destination.write(|output| {
             let mut gif =
                 GifWriter::new(output, self.size.map_or(size, |bounds| size.within(bounds)), frames.per_second)?;

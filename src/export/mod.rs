@@ -1,6 +1,7 @@
 //! Renders a request at full size and writes it to a file.
 
 mod batch;
+mod command;
 mod frames;
 mod markers;
 mod picture;
@@ -148,7 +149,7 @@ impl Export {
     pub fn check(&self, request: &Request) -> Result<Format, Error> {
         let format = self.format(&request.recipe, request.stage)?;
         let sources = request.source.assets().iter().map(|asset| asset.path.as_path());
-        let size = self.size.map_or(request.source.size(), |bounds| request.source.size().within(bounds));
+        let size = self.size.map_or(request.size(), |bounds| request.size().within(bounds));
         if let Format::Picture(format) = format
             && size.longer_side() > format.longest_side()
         {
@@ -181,7 +182,7 @@ impl Export {
         request: &Request,
         progress: &dyn Fn(f32),
     ) -> Result<Staged, Error> {
-        let size = request.source.size();
+        let size = request.size();
         Ok(match format {
             Format::Picture(format) => {
                 let depth = self.depth.unwrap_or_else(|| format.depth_for(request.source.depth()));

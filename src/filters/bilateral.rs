@@ -10,9 +10,11 @@ pub static FILTER: Filter = Filter {
         help: "Averages each pixel with the similar ones around it, which removes noise and keeps edges.",
         params: &[&PATCH, &RANGE_SIGMA, &SPATIAL_SIGMA, &EDGES, &GUIDE],
         stages: &[],
+        takes_mask: true,
     },
     overlap: radius,
     run,
+    survey: None,
     select_points: None,
 };
 

@@ -15,11 +15,13 @@ pub static FILTER: Filter = Filter {
         help: "Finds corners to a fraction of a pixel and marks them. The picture passes through.",
         params: &[&FACTOR, &APERTURE, &THRESHOLD, &SPACING, &LIMIT],
         stages: &[Stage { name: "response", label: "Response", kind: StageKind::Signed }],
+        takes_mask: false,
     },
     overlap: |settings, _| {
         (corner_response::overlap(settings.count(&APERTURE)) + peaks::OVERLAP).max(subpixel::OVERLAP)
     },
     run,
+    survey: None,
     select_points: Some(thin),
 };
 

@@ -9,9 +9,11 @@ pub static FILTER: Filter = Filter {
         help: "Smooths, or brings out detail, while keeping edges. Its cost barely depends on the radius.",
         params: &[&RADIUS, &EPS, &DETAIL, &GUIDE, &GUIDE_WEIGHT, &MIN, &MAX],
         stages: &[],
+        takes_mask: true,
     },
     overlap: |settings, scale| Guided::overlap(scale.radius(settings.count(&RADIUS))),
     run,
+    survey: None,
     select_points: None,
 };
 

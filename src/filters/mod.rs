@@ -3,25 +3,55 @@
 //! A new filter is one file here and one line in [`FILTERS`].
 
 mod bilateral;
+mod colour;
 mod corners;
+pub mod crop;
+pub mod curve;
+mod dehaze;
 mod guided;
+mod highlights_shadows;
 pub mod interpolation;
+mod light;
+mod local_contrast;
+pub mod mask;
+mod overview;
 mod param;
+mod presets;
 mod settings;
+mod shape;
+mod sharpen;
 mod spec;
 mod statistics;
 mod threshold;
+mod tone;
 
-pub use param::{FileKind, Kind, Param, Range, Value, parse_number};
+pub use overview::Overview;
+pub use param::{AUTO, FileKind, Kind, Param, Range, Value, parse_number};
+pub use presets::PRESETS;
 pub use settings::{SettingError, Settings, closest};
+pub use shape::Shape;
 pub use spec::Step;
 
 use crate::compute::{Backend, Planes, Result};
+use crate::ops::formula::{Formula, Real};
 use crate::ops::integral::Integral;
-use crate::pixels::{Point, Region};
+use crate::pixels::{Point, Region, Size, Transfer};
 
-pub static FILTERS: &[&Filter] =
-    &[&guided::FILTER, &bilateral::FILTER, &corners::FILTER, &statistics::FILTER, &threshold::FILTER];
+pub static FILTERS: &[&Filter] = &[
+    &crop::FILTER,
+    &tone::FILTER,
+    &highlights_shadows::FILTER,
+    &curve::FILTER,
+    &colour::FILTER,
+    &dehaze::FILTER,
+    &local_contrast::FILTER,
+    &sharpen::FILTER,
+    &guided::FILTER,
+    &bilateral::FILTER,
+    &corners::FILTER,
+    &statistics::FILTER,
+    &threshold::FILTER,
+];
 
 /// What the window, the command line and recipes know of a filter or a source.
 #[derive(Debug, serde::Serialize)]
@@ -32,6 +62,18 @@ pub struct Declaration {
     #[serde(rename = "parameters")]
     pub params: &'static [&'static Param],
     pub stages: &'static [Stage],
+    /// Whether it also has the parameters and stages of a [`mask`].
+    pub takes_mask: bool,
+}
+
+impl Declaration {
+    pub fn all_params(&self) -> impl Iterator<Item = &'static Param> + Clone + use<> {
+        self.params.iter().chain(if self.takes_mask { mask::PARAMS } else { &[] }).copied()
+    }
+
+    pub fn all_stages(&self) -> impl Iterator<Item = Stage> + Clone + use<> {
+        self.stages.iter().chain(if self.takes_mask { mask::STAGES } else { &[] }).copied()
+    }
 }
 
 #[derive(Debug)]
@@ -40,8 +82,17 @@ pub struct Filter {
     /// How far beyond a pixel the filter looks.
     pub overlap: fn(&Settings, Scale) -> usize,
     pub run: fn(&Job) -> Result<Output>,
+    /// For a filter that must know the whole picture: runs first, on a small copy of its input.
+    pub survey: Option<fn(&Job) -> Result<Overview>>,
     /// For a filter that yields points: picks the final ones from those of all tiles.
     pub select_points: Option<SelectPoints>,
+}
+
+impl Filter {
+    /// One that looks at each pixel alone.
+    const fn new(about: Declaration, run: fn(&Job) -> Result<Output>) -> Self {
+        Self { about, overlap: |_, _| 0, run, survey: None, select_points: None }
+    }
 }
 
 pub type SelectPoints = fn(&Settings, Vec<Point>) -> Vec<Point>;
@@ -97,12 +148,27 @@ pub struct Job<'a> {
     pub core: Region,
     /// The stage that is wanted instead of the result.
     pub stage: Option<Stage>,
+    /// The size of the whole, uncropped source.
+    pub source: Size,
+    pub transfer: Transfer,
+    /// What the filter's survey found.
+    pub overview: Option<&'a Overview>,
 }
 
 impl Job<'_> {
     /// The picture that `param` names, or else the filter's input.
     fn picture_or_input(&self, param: &Param) -> &Planes {
         self.pictures.iter().find(|(named, _)| named.name == param.name).map_or(self.input, |(_, planes)| planes)
+    }
+
+    fn formula(&self) -> Formula {
+        Formula::new(self.input.size())
+    }
+
+    /// The input with `change` added to each channel, which changes its luma alone.
+    fn add_to_channels(&self, formula: &Formula, name: &'static str, change: Real) -> Result<Output> {
+        let changed: Vec<_> = formula.channels(self.input).into_iter().map(|value| value + change).collect();
+        formula.run(self.on, name, &changed).map(Output::Colour)
     }
 }
 

@@ -6,6 +6,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::Shape;
+
+/// What a [`Kind::Automatic`] holds until it is given a number.
+pub const AUTO: Value = Value::Choice("auto");
+
 #[derive(Debug, Serialize)]
 pub struct Param {
     pub name: &'static str,
@@ -21,6 +26,11 @@ pub struct Param {
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Kind {
     Number(Range),
+    /// Found from the picture, unless it is given. The range's default is where its slider starts.
+    Automatic(Range),
+    Numbers {
+        shape: Shape,
+    },
     /// Any number, or none. `usual` is where it starts when it is switched on.
     Bound {
         usual: f64,
@@ -98,12 +108,21 @@ impl Range {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(f64),
+    Numbers(Vec<f64>),
     Choice(&'static str),
     File(PathBuf),
     Unset,
 }
 
 impl Value {
+    pub fn of_numbers(numbers: Vec<f64>) -> Self {
+        if numbers.is_empty() { Self::Unset } else { Self::Numbers(numbers) }
+    }
+
+    pub fn numbers(&self) -> &[f64] {
+        if let Self::Numbers(numbers) = self { numbers } else { &[] }
+    }
+
     /// For reading: a number is cut to four significant digits after the point.
     pub fn brief(&self) -> String {
         match self {
@@ -120,6 +139,7 @@ impl Hash for Value {
         std::mem::discriminant(self).hash(state);
         match self {
             Self::Number(number) => number.to_bits().hash(state),
+            Self::Numbers(numbers) => bytemuck::cast_slice::<_, u64>(numbers).hash(state),
             Self::Choice(option) => option.hash(state),
             Self::File(path) => path.hash(state),
             Self::Unset => {}
@@ -132,6 +152,7 @@ impl fmt::Display for Value {
         match self {
             Self::Number(number) if *number != 0.0 && number.abs() < 1e-3 => write!(f, "{number:e}"),
             Self::Number(number) => write!(f, "{number}"),
+            Self::Numbers(numbers) => f.write_str(&Vec::from_iter(numbers.iter().map(f64::to_string)).join(" ")),
             Self::Choice(option) => f.write_str(option),
             Self::File(path) => write!(f, "{}", path.display()),
             Self::Unset => f.write_str("none"),
@@ -144,15 +165,19 @@ impl Param {
         match self.kind {
             Kind::Number(range) => Value::Number(range.default),
             Kind::Choice { options } => Value::Choice(options[0]),
-            Kind::Bound { .. } | Kind::File { .. } => Value::Unset,
+            Kind::Automatic(_) => AUTO,
+            Kind::Bound { .. } | Kind::File { .. } | Kind::Numbers { .. } => Value::Unset,
         }
     }
 
     /// The value that `text` spells, if it is one that this parameter takes.
     pub fn parse(&self, text: &str) -> Option<Value> {
-        let word = text.trim().to_lowercase().replace("color", "colour");
+        let word = text.trim().to_lowercase().replace("color", "colour").replace("true", "yes").replace("false", "no");
         match self.kind {
-            Kind::Number(range) => {
+            Kind::Automatic(_) if word == "auto" => Some(AUTO),
+            Kind::Numbers { .. } if word == "none" || word == "auto" => Some(Value::Unset),
+            Kind::Numbers { shape } => shape.parse(&word).map(Value::of_numbers),
+            Kind::Number(range) | Kind::Automatic(range) => {
                 parse_number(&word).filter(|number| range.nearest(*number) == *number).map(Value::Number)
             }
             Kind::Bound { .. } if word == "none" => Some(Value::Unset),
@@ -167,13 +192,15 @@ impl Param {
     /// What it takes, to follow "must be".
     pub fn accepts(&self) -> String {
         match self.kind {
-            Kind::Number(Range { min, max, step, .. }) => {
+            Kind::Numbers { shape } => shape.accepts().into(),
+            Kind::Number(Range { min, max, step, .. }) | Kind::Automatic(Range { min, max, step, .. }) => {
                 let what = match step {
                     1.0 => "a whole number",
                     2.0 => "an odd number",
                     _ => "a number",
                 };
-                format!("{what} from {} to {}", Value::Number(min), Value::Number(max))
+                let auto = if self.default_value() == AUTO { ", or auto" } else { "" };
+                format!("{what} from {} to {}{auto}", Value::Number(min), Value::Number(max))
             }
             Kind::Bound { .. } => "any number, or none".into(),
             Kind::Choice { options } => options.join(" or "),

@@ -1,8 +1,9 @@
 //! A filter with its settings, and its text form `name:key=value,key=value`.
 
+use std::fmt;
 use std::str::FromStr;
 
-use super::{FILTERS, Filter, SettingError, Settings, closest};
+use super::{FILTERS, Filter, Scale, SettingError, Settings, Value, closest, crop, mask};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -17,6 +18,15 @@ impl Step {
         Self { filter, settings: Settings::new(&filter.about), enabled: true }
     }
 
+    pub fn is_crop(&self) -> bool {
+        std::ptr::eq(self.filter, &crop::FILTER)
+    }
+
+    /// How far beyond a pixel the filter or its mask looks.
+    pub fn overlap(&self, scale: Scale) -> usize {
+        (self.filter.overlap)(&self.settings, scale).max(mask::overlap(&self.settings, scale))
+    }
+
     pub fn named(name: &str) -> Result<Self, SettingError> {
         let found = FILTERS.iter().find(|filter| filter.about.name.eq_ignore_ascii_case(name.trim()));
         found.map(|filter| Self::new(filter)).ok_or_else(|| SettingError::UnknownFilter {
@@ -29,6 +39,22 @@ impl Step {
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
         (&self.settings, self.enabled) == (&other.settings, other.enabled)
+    }
+}
+
+/// Its spec, without the values that are the defaults.
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.filter.about.name)?;
+        let changed = self.settings.in_use().filter(|(param, value)| **value != param.default_value());
+        for (index, (param, value)) in changed.enumerate() {
+            write!(f, "{}{}=", if index == 0 { ':' } else { ',' }, param.name)?;
+            match value {
+                Value::File(_) => write!(f, "\"{}\"", value.to_string().replace('"', "\"\""))?,
+                _ => write!(f, "{value}")?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -56,7 +82,7 @@ impl FromStr for Step {
             given.push(param.name);
             rest = after;
         }
-        step.settings.check()?;
+        step.settings.check_typed()?;
         Ok(step)
     }
 }

@@ -11,9 +11,11 @@ pub static FILTER: Filter = Filter {
         help: "Shows the mean or the standard deviation of the brightness around each pixel.",
         params: &[&RADIUS, &SHOW, &BITS],
         stages: &[INTEGRAL],
+        takes_mask: true,
     },
     overlap: radius,
     run,
+    survey: None,
     select_points: None,
 };
 

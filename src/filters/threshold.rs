@@ -9,9 +9,11 @@ pub static FILTER: Filter = Filter {
         help: "Turns a scan into black and white, however unevenly it is lit (Sauvola's method).",
         params: &[&RADIUS, &K],
         stages: &[INTEGRAL],
+        takes_mask: true,
     },
     overlap: radius,
     run: |job| measure(job, 16, Measure::Sauvola { k: job.settings.number(&K) }),
+    survey: None,
     select_points: None,
 };
 

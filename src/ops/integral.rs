@@ -41,6 +41,17 @@ impl Integral {
         Size::new(picture.width + 1, picture.height + 1)
     }
 
+    /// Of the whole picture, from 0 to 1.
+    pub fn mean_and_deviation(&self, on: &Backend) -> Result<[f64; 2]> {
+        let (last, mut totals) = (Self::table_size(self.size).area() - 1, [[0; 2]]);
+        match on {
+            Backend::Cpu(_) => totals[0] = self.sums.host::<Sums>()[last],
+            Backend::OpenCl(cl) => cl.read_from(&self.sums, last, &mut totals)?,
+        }
+        let [mean, square] = totals[0].map(|total| total as f64 / self.size.area() as f64);
+        Ok([mean, (square - mean * mean).max(0.0).sqrt()].map(|level| level / f64::from(self.top_level)))
+    }
+
     pub fn download(&self, on: &Backend) -> Result<Vec<Sums>> {
         on.download(&self.sums, Self::table_size(self.size).area())
     }

@@ -19,6 +19,16 @@ pub enum Light {
     Hlg,
 }
 
+/// The curve from values to light, near enough for adjusting them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transfer {
+    Linear,
+    Srgb,
+    Gamma(f32),
+    Pq,
+    Hlg,
+}
+
 /// The default is sRGB, which is what a file that says nothing is taken for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Colour {
@@ -105,9 +115,30 @@ impl Colour {
     }
 
     pub fn has_linear_curves(&self) -> bool {
+        self.transfer_of_curves() == Transfer::Linear
+    }
+
+    pub fn transfer(&self) -> Transfer {
+        match self.light {
+            Light::Display if self.profile.is_none() => Transfer::Srgb,
+            Light::Display => self.transfer_of_curves(),
+            Light::Linear | Light::LinearHdr => Transfer::Linear,
+            Light::Pq => Transfer::Pq,
+            Light::Hlg => Transfer::Hlg,
+        }
+    }
+
+    fn transfer_of_curves(&self) -> Transfer {
+        const SRGB_AT_HALF: f32 = 0.214_041;
         let profile = self.parsed();
         let curve = profile.green_trc.or(profile.gray_trc).and_then(|curve| curve.make_linear_evaluator().ok());
-        curve.is_some_and(|curve| (curve.evaluate_value(0.5) - 0.5).abs() < 1e-3)
+        match curve.map_or(SRGB_AT_HALF, |curve| curve.evaluate_value(0.5)) {
+            light if (light - 0.5).abs() < 1e-3 => Transfer::Linear,
+            light if (light - SRGB_AT_HALF).abs() > 1e-3 && (0.01..0.9).contains(&light) => {
+                Transfer::Gamma(-light.log2())
+            }
+            _ => Transfer::Srgb,
+        }
     }
 
     pub fn name(&self) -> String {

@@ -13,7 +13,7 @@ use crate::with_samples;
 const STEPS: usize = 4096;
 const PIXELS_PER_TASK: usize = 1 << 14;
 /// The brightness of white in HDR video, in candelas a square metre (ITU-R BT.2408).
-const HDR_WHITE: f32 = 203.0;
+pub const HDR_WHITE: f32 = 203.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {

@@ -1,13 +1,15 @@
 //! Pictures in host memory, and the geometry that every other module speaks in.
 
+mod affine;
 mod clean;
 mod colour;
 mod conversion;
 mod geometry;
 mod picture;
 
-pub use colour::{Colour, Light, Primaries, SRGB_PRIMARIES};
-pub use conversion::{Conversion, Target};
+pub use affine::{Affine, Framing};
+pub use colour::{Colour, Light, Primaries, SRGB_PRIMARIES, Transfer};
+pub use conversion::{Conversion, HDR_WHITE, Target};
 pub use geometry::{Point, Region, Size};
 pub use picture::{Depth, Layout, Picture, Sample, Samples};
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Recipe;
-use crate::filters::{Settings, Step, Value};
+use crate::filters::{Kind, Param, Settings, Step, Value};
 use crate::media::{self, Destination, Inputs};
 
 const VERSION: u32 = 1;
@@ -64,7 +64,8 @@ impl Recipe {
                 write!(text, "\n[interpolation]\n{}", lines(&self.interpolation, folder)?)?;
             }
             for step in &self.steps {
-                let disabled = if step.enabled { "" } else { "enabled = false\n" };
+                // A step that cannot run as it is would make the whole recipe unreadable.
+                let disabled = if step.enabled && step.settings.check().is_ok() { "" } else { "enabled = false\n" };
                 write!(
                     text,
                     "\n[[filter]]\nname = \"{}\"\n{disabled}{}",
@@ -99,7 +100,9 @@ fn parse(text: &str, folder: &Path) -> Result<Recipe, Problem> {
                 enabled.get_ref().as_bool().ok_or((enabled.span().start, "enabled must be true or false".into()))?;
         }
         fill(&mut step.settings, &table, folder)?;
-        step.settings.check().map_err(|error| (start, error.to_string()))?;
+        if step.enabled {
+            step.settings.check_typed().map_err(|error| (start, error.to_string()))?;
+        }
         recipe.steps.push(step);
     }
     Ok(recipe)
@@ -119,14 +122,29 @@ fn fill(settings: &mut Settings, table: &Table, folder: &Path) -> Result<(), Pro
     Ok(())
 }
 
+/// With a line for each row, if it has rows.
+fn array(param: &Param, numbers: &[f64]) -> String {
+    let row = |numbers: &[f64]| toml::Value::from(numbers.to_vec()).to_string();
+    match if let Kind::Numbers { shape } = param.kind { shape.row_length() } else { None } {
+        Some(length) => {
+            format!("[\n{}]", numbers.chunks(length).map(|part| format!("  {},\n", row(part))).collect::<String>())
+        }
+        None => row(numbers),
+    }
+}
+
 /// Defaults are written too, so that a recipe keeps its meaning if they change.
 fn lines(settings: &Settings, folder: &Path) -> std::io::Result<String> {
     let mut text = String::new();
-    for (param, value) in settings.iter() {
+    for (param, value) in settings.in_use() {
         let value = match value {
             Value::Unset => continue,
             Value::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => toml::Value::from(*number as i64),
             Value::Number(number) => (*number).into(),
+            Value::Numbers(numbers) => {
+                text += &format!("{} = {}\n", param.name, array(param, numbers));
+                continue;
+            }
             Value::Choice(option) => (*option).into(),
             Value::File(path) => {
                 let path = std::path::absolute(path)?;

@@ -2,16 +2,19 @@
 
 mod file;
 mod history;
+mod sidecar;
 mod source;
 
 use std::path::Path;
 
 pub use file::FileError;
 pub use history::History;
+pub use sidecar::Sidecar;
 pub use source::{Asset, Library, Source, SourceError};
 
 use crate::filters::interpolation::INTERPOLATION;
-use crate::filters::{Settings, Step};
+use crate::filters::{Settings, Step, crop};
+use crate::pixels::{Framing, Size};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recipe {
@@ -29,6 +32,20 @@ impl Default for Recipe {
 impl Recipe {
     pub fn enabled_steps(&self) -> impl DoubleEndedIterator<Item = &Step> {
         self.steps.iter().filter(|step| step.enabled)
+    }
+
+    /// What its crops make of a source, one after another, if it has any.
+    pub fn framing(&self, source: Size) -> Option<Framing> {
+        let mut crops = self.enabled_steps().filter(|step| step.is_crop()).peekable();
+        crops.peek()?;
+        Some(crops.fold(Framing::whole(source), |so_far, step| so_far.then(crop::framing(&step.settings, so_far.size))))
+    }
+
+    /// Leaves out the filters after the first `count` steps. Crops stay, and go to the front.
+    pub fn truncate(&mut self, count: usize) {
+        let later = self.steps.split_off(count.min(self.steps.len()));
+        self.steps.extend(later.into_iter().filter(Step::is_crop));
+        self.steps.sort_by_key(|step| !step.is_crop());
     }
 
     /// Every file that a parameter names.

@@ -59,7 +59,7 @@ impl Engine {
         let mut picture = None;
         let findings = self.for_each_tile(request, progress, |on, rendered, core| {
             let frame = rendered.frame_in(on, form)?;
-            let picture = picture.get_or_insert_with(|| Picture::blank(request.source.size(), frame.layout(), depth));
+            let picture = picture.get_or_insert_with(|| Picture::blank(request.size(), frame.layout(), depth));
             Ok(pack(on, &frame, core.within(rendered.region), picture, core)?)
         })?;
         Ok((picture.expect("a picture has at least one tile"), findings))
@@ -67,7 +67,7 @@ impl Engine {
 
     /// The table of an integral stage. Each tile's sums continue from those above and left of it.
     pub fn integral(&mut self, request: &Request, progress: &dyn Fn(f32)) -> Result<Vec<Sums>> {
-        let size = Integral::table_size(request.source.size());
+        let size = Integral::table_size(request.size());
         let mut table = vec![[0u64; 2]; size.area()];
         self.for_each_tile(request, progress, |on, rendered, core| {
             let Some(StageData::Integral(integral)) = &rendered.stage else {
@@ -93,10 +93,18 @@ impl Engine {
         progress: &dyn Fn(f32),
         mut take: impl FnMut(&Backend, &Rendered, Region) -> Result<()>,
     ) -> Result<Findings> {
-        let (size, overlap) = (request.source.size(), self.overlap(request, Scale::FULL)?);
+        let (size, overlap) = (request.size(), self.overlap(request, Scale::FULL)?);
         let rows = (CPU_BAND_PIXELS / size.width).max(BAND_TO_OVERLAP * overlap).max(1);
         let bands = if self.on.is_cpu() { (size.height / rows).max(1) } else { 1 };
-        let mut pending: Vec<Region> = size.whole().tiles(Size::new(size.width, size.height.div_ceil(bands))).collect();
+        let tile = match request.framing() {
+            // A tilted band would need far more of the source than it holds.
+            Some(framing) if bands > 1 && framing.source_of.is_tilted() => {
+                let side = CPU_BAND_PIXELS.isqrt().max(rows);
+                Size::new(side, side)
+            }
+            _ => Size::new(size.width, size.height.div_ceil(bands)),
+        };
+        let mut pending: Vec<Region> = size.whole().tiles(tile).collect();
         pending.reverse();
 
         let steps = request.recipe.enabled_steps();
@@ -120,12 +128,17 @@ impl Engine {
             }
             pending.extend(halves(core).into_iter().rev());
         }
-        for (step, points) in request.recipe.enabled_steps().zip(&mut findings.points) {
-            if let Some(select) = step.filter.select_points {
-                *points = select(&step.settings, std::mem::take(points));
-            }
-        }
+        select_points(request, &mut findings.points);
         Ok(findings)
+    }
+}
+
+/// Picks each step's final points from its candidates.
+pub(super) fn select_points(request: &Request, candidates: &mut [Vec<Point>]) {
+    for (step, points) in request.recipe.enabled_steps().zip(candidates) {
+        if let Some(select) = step.filter.select_points {
+            *points = select(&step.settings, std::mem::take(points));
+        }
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use super::framing::FramedOriginal;
 use super::pair::Motion;
 use super::{Request, Result, StepTime, Timings};
 use crate::compute::{Backend, Work};
-use crate::filters::{Job, Output, Param, Scale, Settings, Stage, StageData, Step};
+use crate::filters::{Job, Output, Overview, Param, Scale, Settings, Stage, StageData, Step, crop, mask};
 use crate::ops::Frame;
 use crate::ops::samples::unpack;
-use crate::pixels::{Point, Region};
+use crate::pixels::{Point, Region, Size};
 use crate::recipe::{Asset, Library, Source, SourceError};
 use crate::storage::digest;
 
@@ -25,6 +26,20 @@ pub enum Pass {
     Draft(Region, Scale),
     /// A region at full size, of which nothing is kept.
     Tile(Region),
+    /// A small copy of the whole, uncropped picture, as far as the last filter that surveys it.
+    Overview,
+}
+
+impl Pass {
+    /// What it makes of a picture of `size`.
+    pub(super) fn extent(self, size: Size) -> (Region, Scale) {
+        match self {
+            Self::Whole => (size.whole(), Scale::FULL),
+            Self::Draft(core, scale) => (core, scale),
+            Self::Tile(core) => (core, Scale::FULL),
+            Self::Overview => (size.reduced(Overview::scale(size).reduction).whole(), Overview::scale(size)),
+        }
+    }
 }
 
 /// A recipe's result so far.
@@ -39,6 +54,8 @@ pub struct Rendered {
     /// For each enabled step. A tile's are all its candidates, not yet selected.
     pub points: Vec<Vec<Point>>,
     pub timings: Timings,
+    /// For each enabled step, in an overview pass.
+    pub(super) overviews: Vec<Option<Overview>>,
 }
 
 /// The latest run of one kind of pass.
@@ -47,6 +64,7 @@ pub(super) struct Cache {
     inputs: HashMap<(u64, Region, Scale), (Frame, Vec<Work>)>,
     /// After the source and after each step, with a running hash of all that led there.
     results: Vec<(u64, Rendered)>,
+    pub framed_original: Option<FramedOriginal>,
 }
 
 impl Cache {
@@ -81,21 +99,31 @@ pub(super) struct Bound<'a> {
 
 impl Bound<'_> {
     fn key_after(&self, before: u64) -> u64 {
-        digest((before, self.settings, self.stage, self.files.iter().map(|(_, asset)| asset.id).collect::<Vec<_>>()))
+        // A crop is made after the filters, so moving it must not rerun those below it.
+        let settings = Some(self.settings).filter(|settings| settings.about.name != crop::FILTER.about.name);
+        digest((before, settings, self.stage, self.files.iter().map(|(_, asset)| asset.id).collect::<Vec<_>>()))
     }
 }
 
 pub struct Engine {
     pub(super) on: Backend,
     library: Library,
-    whole: Cache,
-    draft: Cache,
+    pub(super) whole: Cache,
+    pub(super) draft: Cache,
+    overview: Cache,
     motion: Motion,
 }
 
 impl Engine {
     pub fn new(on: Backend, library: Library) -> Self {
-        Self { on, library, whole: Cache::default(), draft: Cache::default(), motion: Motion::default() }
+        Self {
+            on,
+            library,
+            whole: Cache::default(),
+            draft: Cache::default(),
+            overview: Cache::default(),
+            motion: Motion::default(),
+        }
     }
 
     pub fn backend(&self) -> &Backend {
@@ -111,18 +139,18 @@ impl Engine {
         self.motion = Motion::default();
         self.whole.results.clear();
         self.draft.results.clear();
+        self.overview.results.clear();
     }
 
     /// Lets go of everything but a pair's flow.
     pub fn free_caches(&mut self) {
-        (self.whole, self.draft) = Default::default();
+        (self.whole, self.draft, self.overview) = Default::default();
         self.on.release_idle_memory();
     }
 
     /// How far around a region the whole recipe looks.
     pub fn overlap(&mut self, request: &Request, scale: Scale) -> Result<usize> {
-        let of_steps: usize =
-            request.recipe.enabled_steps().map(|step| (step.filter.overlap)(&step.settings, scale)).sum();
+        let of_steps: usize = request.recipe.enabled_steps().map(|step| step.overlap(scale)).sum();
         let Source::Pair(frames) = &request.source else { return Ok(of_steps) };
         let bound =
             self.bind(request, &request.recipe.interpolation, request.recipe.enabled_steps().next().is_none())?;
@@ -130,12 +158,29 @@ impl Engine {
         Ok(of_steps + self.motion.overlap(&self.on, &bound, scale)?)
     }
 
+    /// The regions of `pass` are the result's, after any crop.
     pub fn run(&mut self, request: &Request, pass: Pass) -> Result<Rendered> {
-        let (core, scale) = match pass {
-            Pass::Whole => (request.source.size().whole(), Scale::FULL),
-            Pass::Draft(core, scale) => (core, scale),
-            Pass::Tile(core) => (core, Scale::FULL),
+        let is_surveyed = request.recipe.enabled_steps().any(|step| step.filter.survey.is_some());
+        let survey = is_surveyed.then(|| self.run_stack(request, Pass::Overview, &[])).transpose()?;
+        let overviews = survey.as_ref().map_or(&[][..], |survey| &survey.overviews);
+        let mut rendered = match request.framing() {
+            Some(framing) => self.run_framed(request, pass, framing, overviews)?,
+            None => self.run_stack(request, pass, overviews)?,
         };
+        if let Some(survey) = survey.filter(|_| !matches!(pass, Pass::Tile(_))) {
+            rendered.timings.steps.iter_mut().zip(&survey.timings.steps).for_each(|(step, more)| step.add(more));
+        }
+        Ok(rendered)
+    }
+
+    /// Runs the filters, on regions of the source.
+    pub(super) fn run_stack(
+        &mut self,
+        request: &Request,
+        pass: Pass,
+        overviews: &[Option<Overview>],
+    ) -> Result<Rendered> {
+        let (core, scale) = pass.extent(request.source.size());
         let (bounds, is_tile) = (request.source.size().reduced(scale.reduction), matches!(pass, Pass::Tile(_)));
         let overlap = if core == bounds.whole() { 0 } else { self.overlap(request, scale)? };
         let region = core.grown(if is_tile { overlap } else { overlap.next_multiple_of(DRAFT_OVERLAP_STEP) }, bounds);
@@ -144,8 +189,12 @@ impl Engine {
         let steps: Vec<&Step> = request.recipe.enabled_steps().collect();
         let settings = [&request.recipe.interpolation].into_iter().chain(steps.iter().map(|step| &step.settings));
         let bound = settings.enumerate().map(|(index, settings)| self.bind(request, settings, index == steps.len()));
-        let bound = bound.collect::<Result<Vec<_>>>()?;
-        let mut key = digest((request.source.ids(), region, core, scale));
+        let mut bound = bound.collect::<Result<Vec<_>>>()?;
+        if pass == Pass::Overview {
+            bound.truncate(steps.iter().rposition(|step| step.filter.survey.is_some()).map_or(1, |last| last + 2));
+        }
+        let selects_points = !is_tile && request.framing().is_none();
+        let mut key = digest((request.source.ids(), region, core, scale, selects_points));
         let keys: Vec<u64> = bound
             .iter()
             .map(|bound| {
@@ -158,6 +207,7 @@ impl Engine {
         let cache = match pass {
             Pass::Whole => &mut self.whole,
             Pass::Draft(..) => &mut self.draft,
+            Pass::Overview => &mut self.overview,
             Pass::Tile(_) => &mut unkept,
         };
         let files = bound.iter().flat_map(|bound| &bound.files).map(|(_, asset)| asset.id);
@@ -168,11 +218,18 @@ impl Engine {
             .retain(|(id, of, at), _| assets.contains(id) && (pass == Pass::Whole || (*of, *at) == (region, scale)));
         cache.results.truncate(cache.results.iter().zip(&keys).take_while(|((kept, _), key)| kept == *key).count());
 
-        let place = Place { on: &self.on, region, core, scale, is_tile };
+        let place =
+            Place { on: &self.on, source: request.source.first(), region, core, scale, is_tile, selects_points };
         for index in cache.results.len()..bound.len() {
             let before = if is_tile { cache.results.pop() } else { cache.results.last().cloned() };
             let rendered = match (before, &request.source) {
-                (Some((_, before)), _) => place.run_step(cache, steps[index - 1], &bound[index], before)?,
+                (Some((_, before)), _) => place.run_step(
+                    cache,
+                    steps[index - 1],
+                    &bound[index],
+                    overviews.get(index - 1).and_then(Option::as_ref),
+                    before,
+                )?,
                 (None, Source::Still(asset)) => place.load_still(cache, asset)?,
                 (None, Source::Pair(frames)) => self.motion.render(&place, cache, frames, &bound[0])?,
             };
@@ -207,12 +264,23 @@ pub(super) struct Place<'a> {
     core: Region,
     pub scale: Scale,
     pub is_tile: bool,
+    source: &'a Asset,
+    /// Whether the points are final, as they are not in a tile or before a crop.
+    selects_points: bool,
 }
 
 impl Place<'_> {
     pub fn start(&self, frame: Frame, original: Frame, timings: Timings) -> Rendered {
         let original = Some(original).filter(|_| !self.is_tile);
-        Rendered { region: self.region, frame, original, stage: None, points: Vec::new(), timings }
+        Rendered {
+            region: self.region,
+            frame,
+            original,
+            stage: None,
+            points: Vec::new(),
+            timings,
+            overviews: Vec::new(),
+        }
     }
 
     fn load_still(&self, cache: &mut Cache, asset: &Asset) -> Result<Rendered> {
@@ -221,17 +289,41 @@ impl Place<'_> {
         Ok(self.start(frame.clone(), frame, timings))
     }
 
-    fn run_step(&self, cache: &mut Cache, step: &Step, bound: &Bound, mut rendered: Rendered) -> Result<Rendered> {
+    /// A step that needs an overview and is given none makes its own, as this is then the overview pass.
+    fn run_step(
+        &self,
+        cache: &mut Cache,
+        step: &Step,
+        bound: &Bound,
+        overview: Option<&Overview>,
+        mut rendered: Rendered,
+    ) -> Result<Rendered> {
         let Self { on, region, core, scale, .. } = *self;
         let mut pictures = Vec::new();
         for (param, asset) in &bound.files {
             pictures.push((*param, cache.load(on, asset, region, scale, &mut rendered.timings.loading)?.colour));
         }
         let (settings, input) = (bound.settings, &rendered.frame.colour);
-        let job = Job { on, settings, scale, input, pictures: &pictures, region, core, stage: bound.stage };
+        let (source, transfer) = (self.source.picture.size, self.source.picture.colour.transfer());
+        let job = Job {
+            on,
+            settings,
+            scale,
+            input,
+            pictures: &pictures,
+            region,
+            core,
+            stage: bound.stage,
+            source,
+            transfer,
+            overview,
+        };
         let (output, time) = StepTime::measure(on, step.filter.about.label, || {
-            Ok(match ((step.filter.run)(&job)?, step.filter.select_points) {
-                (Output::Points(candidates), Some(select)) if !self.is_tile => {
+            let own = step.filter.survey.filter(|_| overview.is_none()).map(|survey| survey(&job)).transpose()?;
+            let output = mask::run(&Job { overview: overview.or(own.as_ref()), ..job }, step.filter.run)?;
+            rendered.overviews.push(own);
+            Ok(match (output, step.filter.select_points) {
+                (Output::Points(candidates), Some(select)) if self.selects_points => {
                     Output::Points(select(settings, candidates))
                 }
                 (output, _) => output,

@@ -3,6 +3,8 @@
 mod assemble;
 mod cpu_timer;
 mod engine;
+mod framing;
+mod histogram;
 mod mailbox;
 mod pair;
 mod preview;
@@ -12,14 +14,15 @@ mod worker;
 pub use assemble::Form;
 pub use cpu_timer::{CpuTime, CpuTimer};
 pub use engine::{Engine, Pass, Rendered};
+pub use histogram::Histogram;
 pub use preview::{Layer, Preview};
 pub use timing::{StepTime, Timings};
 pub use worker::{Outcome, Sight, Worker};
 
 use crate::compute;
 use crate::filters::interpolation::INTERPOLATION;
-use crate::filters::{SettingError, Stage, closest};
-use crate::pixels::{Colour, Light};
+use crate::filters::{SettingError, Stage, StageKind, closest};
+use crate::pixels::{Colour, Framing, Light, Size};
 use crate::recipe::{Recipe, Source, SourceError};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -53,6 +56,17 @@ pub struct Request {
 }
 
 impl Request {
+    /// Flows and integral images are of the whole source, as a crop would make their values wrong.
+    pub fn framing(&self) -> Option<Framing> {
+        let is_whole = self.stage.is_some_and(|stage| matches!(stage.kind, StageKind::Flow | StageKind::Integral));
+        self.recipe.framing(self.source.size()).filter(|_| !is_whole)
+    }
+
+    /// The result's.
+    pub fn size(&self) -> Size {
+        self.framing().map_or(self.source.size(), |framing| framing.size)
+    }
+
     /// What the result's values mean. A stage is drawn in plain sRGB.
     pub fn colour(&self) -> &Colour {
         const SRGB: &Colour = &Colour { profile: None, light: Light::Display };
@@ -62,7 +76,9 @@ impl Request {
 
 /// Finds the stage `name` in the last step or in a pair's interpolation, and drops the steps after it.
 pub fn cut_at_stage(recipe: &mut Recipe, is_pair: bool, name: &str) -> std::result::Result<Stage, String> {
-    let of_step = recipe.enabled_steps().next_back().map_or(&[][..], |step| step.filter.about.stages);
+    recipe.truncate(recipe.steps.len());
+    let last = recipe.enabled_steps().next_back();
+    let of_step = &Vec::from_iter(last.into_iter().flat_map(|step| step.filter.about.all_stages()));
     let of_source = if is_pair { INTERPOLATION.stages } else { &[] };
     let named = |stages: &[Stage]| stages.iter().copied().find(|stage| stage.name == name);
     if let Some(stage) = named(of_step) {

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Form, Pass, Request, Result, Timings};
+use super::{Engine, Form, Histogram, Pass, Request, Result, Timings};
 use crate::compute::Backend;
-use crate::filters::{Scale, Stage, StageData, StageKind};
+use crate::filters::{Scale, Stage, StageData, StageKind, mask};
 use crate::ops::Frame;
 use crate::ops::halve::halve;
 use crate::ops::samples::unpack;
 use crate::ops::view::View;
 use crate::pixels::{Depth, Point, Region, Size};
-use crate::recipe::Recipe;
 
 /// A pyramid stops at the first level whose longer side is at most this.
 const SMALLEST_LEVEL: usize = 256;
@@ -73,9 +72,20 @@ pub struct Preview {
     /// For each enabled step.
     pub points: Vec<Vec<Point>>,
     pub timings: Timings,
+    /// Of the whole result.
+    pub size: Size,
+    /// Of the result, unless this is a stage or a draft of a part.
+    pub histogram: Option<Arc<Histogram>>,
     pub stage: Option<Stage>,
     /// For a draft, the part of the source that it shows.
     pub draft_of: Option<Region>,
+}
+
+impl Preview {
+    /// Whether it is a stage's own values, and not a picture in the source's colour.
+    pub fn shows_values(&self) -> bool {
+        self.stage.is_some_and(|stage| stage != mask::OVERLAY)
+    }
 }
 
 impl Engine {
@@ -90,8 +100,8 @@ impl Engine {
     fn preview_on_device(&mut self, request: &Request, pass: Pass, earlier: &[&Preview]) -> Result<Preview> {
         let rendered = self.run(request, pass)?;
         let (scale, draft_of) = match pass {
-            Pass::Draft(core, scale) => (scale, Some(core.enlarged(scale.reduction, request.source.size()))),
-            Pass::Whole | Pass::Tile(_) => (Scale::FULL, None),
+            Pass::Draft(core, scale) => (scale, Some(core.enlarged(scale.reduction, request.size()))),
+            Pass::Whole | Pass::Tile(_) | Pass::Overview => (Scale::FULL, None),
         };
         let mut known: Vec<Arc<Layer>> =
             earlier.iter().flat_map(|preview| [preview.result.clone(), preview.original.clone()]).collect();
@@ -108,13 +118,16 @@ impl Engine {
             Some(StageData::Field { .. }) => Some(layer(rendered.frame_in(&self.on, Form::Values)?)?),
             _ => None,
         };
+        let is_whole = request.stage.is_none() && draft_of.is_none_or(|part| part == request.size().whole());
         Ok(Preview {
+            histogram: is_whole.then(|| Histogram::of(&self.on, &result.frame().colour)).transpose()?,
             result,
             original,
             values,
             points: rendered.points,
             timings: rendered.timings,
             stage: request.stage,
+            size: request.size(),
             draft_of,
         })
     }
@@ -122,13 +135,16 @@ impl Engine {
     /// For a picture that the device cannot hold: the layers are put together in host memory.
     fn preview_in_tiles(&mut self, request: &Request) -> Result<Preview> {
         self.free_caches();
-        let (host, whole) = (Backend::cpu(None)?, request.source.size().whole());
+        let (host, whole) = (Backend::cpu(None)?, request.size().whole());
         let layer = |picture: &_| Layer::new(&host, unpack(&host, picture, whole, 1)?, whole, Scale::FULL);
         let (picture, findings) = self.picture(request, Form::Visible, Depth::Float, &|_| ())?;
         let result = layer(&picture)?;
         drop(picture);
-        let original = if request.source.is_pair() && request.recipe.enabled_steps().next().is_some() {
-            let recipe = Recipe { steps: Vec::new(), ..request.recipe.clone() };
+        let original = if request.source.is_pair() && request.recipe.enabled_steps().next().is_some()
+            || request.framing().is_some()
+        {
+            let mut recipe = request.recipe.clone();
+            recipe.steps.retain(|step| step.is_crop() && request.framing().is_some());
             let unfiltered = Request { source: request.source.clone(), recipe, stage: None };
             layer(&self.picture(&unfiltered, Form::Visible, Depth::Float, &|_| ())?.0)?
         } else {
@@ -141,12 +157,14 @@ impl Engine {
             _ => None,
         };
         Ok(Preview {
+            histogram: request.stage.is_none().then(|| Histogram::of(&host, &result.frame().colour)).transpose()?,
             result,
             original,
             values,
             points: findings.points,
             timings: findings.timings,
             stage: request.stage,
+            size: request.size(),
             draft_of: None,
         })
     }

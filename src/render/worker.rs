@@ -87,7 +87,7 @@ impl State {
             prepare_display_kernels(self.engine.backend())?;
         }
         let is_slow =
-            self.exact_time.map_or(request.source.size().area() > UNTIMED_DRAFT_ABOVE, |time| time > NO_DRAFT_WITHIN);
+            self.exact_time.map_or(request.size().area() > UNTIMED_DRAFT_ABOVE, |time| time > NO_DRAFT_WITHIN);
         if is_slow {
             match self.make_draft(request, sight) {
                 Ok(draft) => deliver(draft, false),
@@ -126,7 +126,7 @@ impl State {
 
     fn make_draft(&mut self, request: &Request, sight: Sight) -> Result<Preview> {
         let halvings = (sight.step.max(1.0).log2() + 0.25) as u32 + self.coarsening;
-        let reduction = 1 << halvings.max((sight.region == request.source.size().whole()).into());
+        let reduction = 1 << halvings.max((sight.region == request.size().whole()).into());
         let pass = Pass::Draft(sight.region.reduced(reduction), Scale { reduction });
         let set_ups = self.engine.backend().set_ups();
         let draft = self.engine.preview(request, pass, &Vec::from_iter(&self.draft))?;

@@ -7,13 +7,14 @@ use egui::{
 };
 use lucide_icons::Icon;
 
+use super::document::Document;
 use super::live::Live;
+use super::tools::Selection;
 use super::viewport::{Placement, Viewport};
 use super::{arrows, controls, theme, widgets};
 use crate::display::{self, Look, Screen, Shader, Side};
 use crate::export::Marker;
 use crate::pixels::{Colour, Point, Size};
-use crate::recipe::Source;
 use crate::render::{Preview, Sight};
 
 const DIFFERENCE_GAIN: f32 = 8.0;
@@ -65,6 +66,7 @@ pub struct Canvas {
     pub hovered_pixel: Option<(usize, usize)>,
     /// The share of the visible picture that the original takes.
     wipe: f32,
+    selection: Selection,
     /// Absent without OpenGL, as in tests of the controls.
     gl: Option<(Screen, Shader)>,
 }
@@ -78,6 +80,7 @@ impl Canvas {
             placement: None,
             hovered_pixel: None,
             wipe: 0.5,
+            selection: Selection::default(),
             gl,
         })
     }
@@ -106,14 +109,17 @@ impl Canvas {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, source: &Source, live: &Live, as_arrows: bool) -> display::Result<()> {
-        let (size, colour) = (source.size(), &source.first().picture.colour);
+    pub fn show(&mut self, ui: &mut Ui, size: Size, live: &Live, document: &mut Document) -> display::Result<()> {
+        let Some(source) = document.entry().map(|entry| entry.source.first().clone()) else { return Ok(()) };
+        let (colour, tool) = (&source.picture.colour, document.focus.tool);
+        let (as_arrows, mut result_pane) = (document.focus.as_arrows && document.focus.shows_flow(), None);
         let (panes, pixels_per_point) = (self.panes(ui.max_rect()), ui.pixels_per_point());
         self.hovered_pixel = None;
         for (index, pane) in panes.iter().enumerate() {
             let response = ui.interact(*pane, ui.scope_id().with(index), Sense::click_and_drag());
             response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Picture"));
-            self.navigate(ui, &response, size);
+            self.navigate(ui, &response, size, tool.is_some());
+            result_pane = Some(response);
         }
         let holds_original = !ui.ctx().text_edit_focused() && ui.input(|input| input.key_down(Key::Backslash));
         for (index, pane) in panes.iter().enumerate() {
@@ -122,6 +128,7 @@ impl Canvas {
             let content = match self.compare {
                 _ if holds_original || index + 1 < panes.len() || live.problem.is_some() => Content::Original,
                 _ if as_arrows && preview.stage.is_some() => Content::Arrows,
+                _ if tool.is_some() => Content::Result,
                 Compare::Wipe => Content::Wipe(self.drag_wipe(ui, placement.visible())),
                 Compare::Difference => Content::Difference,
                 Compare::Result | Compare::SideBySide => Content::Result,
@@ -132,12 +139,19 @@ impl Canvas {
             }
             self.annotate(ui, preview, &placement, content);
         }
+        match (result_pane.zip(self.placement), tool) {
+            (Some((pane, placement)), Some(tool)) => tool.work(ui, &pane, &placement, live, document),
+            (Some((pane, placement)), None) => self.selection.show(ui, &pane, &placement, live, size),
+            (None, _) => {}
+        }
         Ok(())
     }
 
-    fn navigate(&mut self, ui: &Ui, response: &Response, size: Size) {
+    fn navigate(&mut self, ui: &Ui, response: &Response, size: Size, has_tool: bool) {
         let placement = self.viewport.place(response.rect, size, ui.pixels_per_point());
-        let mut pan = response.drag_delta();
+        let is_taken =
+            (has_tool || ui.input(|input| input.modifiers.shift)) && response.dragged_by(egui::PointerButton::Primary);
+        let mut pan = if is_taken { egui::Vec2::ZERO } else { response.drag_delta() };
         if response.has_focus() {
             let filter = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
@@ -148,12 +162,12 @@ impl Canvas {
         if pan != egui::Vec2::ZERO {
             self.viewport = placement.panned(pan);
         }
-        if response.dragged() {
+        if response.dragged() && !is_taken {
             ui.set_cursor_icon(CursorIcon::Grabbing);
         }
         let Some(pointer) = response.hover_pos() else { return };
         let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
-        if response.double_clicked() {
+        if response.double_clicked() && !has_tool {
             self.viewport = if self.viewport == Viewport::Fit { placement.zoomed(1.0, pointer) } else { Viewport::Fit };
         } else if factor != 1.0 {
             self.viewport = placement.zoomed(placement.zoom * factor, pointer);
@@ -195,7 +209,7 @@ impl Canvas {
         let (Some(result), Some(original)) = (result.or(original), original.or(result)) else { unreachable!() };
         let look = Look {
             colour_table: screen.colour_table(colour)?,
-            is_result_srgb: preview.stage.is_some() && !shows_only_original,
+            is_result_srgb: preview.shows_values() && !shows_only_original,
             result,
             original,
             size,

@@ -5,28 +5,26 @@ use egui::{DragValue, EventFilter, Key, Pos2, Rect, Response, RichText, Sense, S
 use lucide_icons::Icon;
 
 use super::{theme, widgets};
-use crate::filters::{Kind, Param, Range, Value, parse_number};
+use crate::filters::{AUTO, Kind, Param, Range, Value, parse_number};
 
 const KNOB_RADIUS: f32 = 6.0;
+/// In letters. More go into a menu.
+const LONGEST_ROW_OF_CHOICES: usize = 22;
 
 /// Returns whether the user wants to choose a file for it.
 pub fn control(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
-    let label =
-        |ui: &mut Ui| drop(ui.label(RichText::new(param.label).color(theme::TEXT_SECONDARY)).on_hover_text(param.help));
     match (&param.kind, &mut *value) {
-        (Kind::Number(range), Value::Number(number)) => {
-            ui.scope(|ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                ui.spacing_mut().interact_size.y = 20.0;
-                widgets::split_row(ui, label, |ui| number_field(ui, param, Some(*range), number));
-                slider(ui, param, *range, number, ui.available_width());
-            });
+        (Kind::Number(range) | Kind::Automatic(range), _) => {
+            drop(ui.scope(|ui| number_control(ui, param, *range, value)))
+        }
+        (Kind::Choice { options }, Value::Choice(chosen)) if options.concat().len() > LONGEST_ROW_OF_CHOICES => {
+            labelled(ui, param, |ui| drop_down(ui, param, options, chosen));
         }
         (Kind::Choice { options }, Value::Choice(chosen)) => {
             let choices = options.iter().map(|option| (*option, widgets::capitalised(option)));
-            widgets::split_row(ui, label, |ui| widgets::segmented(ui, chosen, choices).on_hover_text(param.help));
+            labelled(ui, param, |ui| widgets::segmented(ui, chosen, choices).on_hover_text(param.help));
         }
-        (Kind::Bound { usual }, _) => widgets::split_row(ui, label, |ui| {
+        (Kind::Bound { usual }, _) => labelled(ui, param, |ui| {
             let mut is_on = *value != Value::Unset;
 
             if widgets::checkbox(ui, &mut is_on, param.label).on_hover_text(param.help).changed() {
@@ -36,9 +34,45 @@ pub fn control(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
                 number_field(ui, param, None, number);
             }
         }),
-        _ => return widgets::split_row(ui, label, |ui| file_field(ui, param, value)),
+        _ => return labelled(ui, param, |ui| file_field(ui, param, value)),
     }
     false
+}
+
+/// A row with the parameter's name, and `control` from the right.
+pub fn labelled<R>(ui: &mut Ui, param: &Param, control: impl FnOnce(&mut Ui) -> R) -> R {
+    let label = RichText::new(param.label).color(theme::TEXT_SECONDARY);
+    widgets::split_row(ui, |ui| drop(ui.label(label).on_hover_text(param.help)), control)
+}
+
+/// An automatic value stays so until its slider is touched.
+fn number_control(ui: &mut Ui, param: &Param, range: Range, value: &mut Value) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ui.spacing_mut().interact_size.y = 20.0;
+    let (mut number, mut is_auto) =
+        if let Value::Number(number) = *value { (number, false) } else { (range.default, true) };
+    labelled(ui, param, |ui| {
+        if !is_auto {
+            number_field(ui, param, Some(range), &mut number);
+        }
+        if param.default_value() == AUTO {
+            ui.spacing_mut().button_padding = vec2(6.0, 1.0);
+            let button = ui.add(egui::Button::selectable(is_auto, RichText::new("Auto").small()));
+            is_auto ^= button.accessible_name(format!("Automatic {}", param.label.to_lowercase())).clicked();
+        }
+    });
+    ui.multiply_opacity(if is_auto { 0.35 } else { 1.0 });
+    let before = number;
+    slider(ui, param, range, &mut number, ui.available_width());
+    *value = if is_auto && number == before { AUTO } else { Value::Number(number) };
+}
+
+fn drop_down(ui: &mut Ui, param: &Param, options: &[&'static str], chosen: &mut &'static str) {
+    let button = egui::Button::new((widgets::capitalised(chosen), widgets::icon(Icon::ChevronDown)));
+    let button = ui.add(button).accessible_name(param.label).on_hover_text(param.help);
+    egui::Popup::menu(&button).align(egui::RectAlign::BOTTOM_END).show(|ui| {
+        options.iter().for_each(|option| drop(ui.selectable_value(chosen, option, widgets::capitalised(option))));
+    });
 }
 
 fn file_field(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
@@ -126,7 +160,8 @@ pub fn slider(ui: &mut Ui, param: &Param, range: Range, number: &mut f64, width:
     let rail = Rect::from_center_size(rect.center(), vec2(rect.width(), 3.0));
     let painter = ui.painter();
     painter.rect_filled(rail, 2, theme::RAIL);
-    painter.rect_filled(rail.with_max_x(knob.x), 2, theme::ACCENT);
+    let origin = egui::lerp(rail.x_range(), if range.min < 0.0 { range.position(0.0) as f32 } else { 0.0 });
+    painter.rect_filled(rail.with_min_x(origin.min(knob.x)).with_max_x(origin.max(knob.x)), 2, theme::ACCENT);
     if response.has_focus() || response.hovered() {
         painter.circle_filled(
             knob,

@@ -8,10 +8,13 @@ use super::actions::SHORTCUTS;
 use super::files::Purpose;
 use super::{theme, widgets};
 
-const GESTURES: [(&str, &str); 6] = [
+const GESTURES: [(&str, &str); 9] = [
     ("Show the original", "Hold \\"),
     ("Zoom on the pointer", "Wheel"),
     ("Pan", "Drag"),
+    ("Pan with a tool in hand", "Right-drag"),
+    ("Put a tool down", "Esc"),
+    ("Measure a rectangle", "Shift+drag"),
     ("Step a slider", "Arrows"),
     ("Step by ten", "Shift+arrows"),
     ("Reset a slider", "Double-click"),
@@ -65,8 +68,15 @@ impl PathPrompt {
     /// The paths once it is closed: none if it was cancelled.
     pub fn show(&mut self, ui: &Ui) -> Option<Vec<PathBuf>> {
         let (answer, is_dismissed) = widgets::dialog(ui, self.purpose.title(), 480.0, |ui| {
-            ui.weak("This system has no file dialog. Type the path, or install xdg-desktop-portal or zenity.");
-            let names: &[&str] = if self.texts.len() == 2 { &["First frame", "Second frame"] } else { &["Path"] };
+            let no_dialog = "This system has no file dialog. Type the path, or install xdg-desktop-portal or zenity.";
+            let (hint, names): (_, &[&str]) = match self.purpose {
+                Purpose::SavePreset => {
+                    ("The present filters, without any crop, will be in the Presets menu.", &["Name"])
+                }
+                Purpose::OpenPair => (no_dialog, &["First frame", "Second frame"]),
+                _ => (no_dialog, &["Path"]),
+            };
+            ui.weak(hint);
             let mut is_entered = false;
             for (text, name) in self.texts.iter_mut().zip(names) {
                 let field = ui

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::document::{Entry, Owner};
+use super::document::Owner;
+use super::entry::Entry;
 use super::tasks::{Message, Tasks};
 use crate::filters::FileKind;
 use crate::recipe::{Asset, Source};
@@ -22,6 +23,7 @@ pub enum Purpose {
     OpenPair,
     LoadRecipe,
     SaveRecipe,
+    SavePreset,
     ExportFolder,
     BatchFiles,
     BatchFolder,
@@ -35,6 +37,7 @@ impl Purpose {
             Self::OpenPair => "Open two frames…",
             Self::LoadRecipe => "Load recipe…",
             Self::SaveRecipe => "Save recipe…",
+            Self::SavePreset => "Save as a preset…",
             Self::ExportFolder => "Export to…",
             Self::BatchFiles => "Export many files…",
             Self::BatchFolder => "Export a folder…",
@@ -69,6 +72,7 @@ impl Purpose {
                 }
                 Self::LoadRecipe => Vec::from_iter(only(dialog, "Recipes", &["toml"]).pick_file()),
                 Self::SaveRecipe => Vec::from_iter(named(dialog, &near.with_extension("toml")).save_file()),
+                Self::SavePreset => return Message::NoDialog(self),
                 Self::ExportFolder | Self::BatchFolder => Vec::from_iter(dialog.pick_folder()),
                 Self::Parameter { holds: FileKind::Picture, .. } => {
                     Vec::from_iter(only(dialog, "Pictures", media::EXTENSIONS).pick_file())
@@ -108,8 +112,27 @@ pub fn open(paths: Vec<PathBuf>, must_pair: bool, tasks: &Tasks) {
             problems.extend((must_pair && problems.is_empty()).then_some(problem));
             assets.into_iter().map(Source::Still).collect()
         });
-        Message::Opened(sources.into_iter().map(Entry::new).collect(), problems)
+        let (entries, unread): (Vec<_>, Vec<_>) = sources.into_iter().map(Entry::from_files).unzip();
+        problems.extend(
+            unread
+                .iter()
+                .flatten()
+                .map(|problem| format!("Saved edits cannot be read, and are left as they are. {problem}")),
+        );
+        Message::Opened(entries, problems)
     });
+}
+
+pub fn preset_folder() -> PathBuf {
+    storage::settings_file("presets").unwrap_or_default()
+}
+
+/// The recipes that the user has saved as presets.
+pub fn own_presets() -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(preset_folder()).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "toml")).collect();
+    paths.sort();
+    paths
 }
 
 /// The files that were opened last, newest first.

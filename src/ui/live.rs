@@ -1,6 +1,7 @@
 //! One back end at work for the window: its worker, its latest preview, and the times of both sides.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use crate::compute::opencl::DeviceKind;
 use crate::compute::{self, Backend};
 use crate::display::{Reader, Route};
 use crate::recipe::{Library, Recipe};
-use crate::render::{self, CpuTime, CpuTimer, Engine, Outcome, Preview, Request, Sight, Timings, Worker};
+use crate::render::{self, CpuTime, CpuTimer, Engine, Histogram, Outcome, Preview, Request, Sight, Timings, Worker};
 
 const HISTORY: usize = 120;
 
@@ -34,6 +35,7 @@ pub struct Live {
     pub problem: Option<Ticketed<String>>,
     /// When the screen fell behind the settings.
     pub waiting_since: Option<Instant>,
+    pub histogram: Option<Arc<Histogram>>,
     pub device_times: Option<Ticketed<Timings>>,
     pub cpu_time: Option<Ticketed<CpuTime>>,
     /// The device's total for recent settings, oldest first.
@@ -75,6 +77,7 @@ impl Live {
             preview: None,
             problem: None,
             waiting_since: None,
+            histogram: None,
             device_times: None,
             cpu_time: None,
             totals: VecDeque::new(),
@@ -114,7 +117,7 @@ impl Live {
             != request.as_ref().map(|request| &request.source)
         {
             (self.preview, self.problem, self.device_times, self.cpu_time) = (None, None, None, None);
-            (self.totals, self.latencies, self.unanswered, self.waiting_since) = Default::default();
+            (self.totals, self.latencies, self.unanswered, self.waiting_since, self.histogram) = Default::default();
             (self.first_ticket, self.submitted) = (next_ticket(), None);
         }
         let (Some(request), Some(sight)) = (request, sight) else { return };
@@ -160,6 +163,7 @@ impl Live {
             }
             self.device_times = Some(times);
         }
+        self.histogram = preview.histogram.clone().or(self.histogram.take());
         self.preview = Some(Ticketed { ticket, value: preview });
     }
 
@@ -169,7 +173,10 @@ impl Live {
             && request.ticket == problem.ticket
         {
             let source = request.value.source.clone();
-            self.worker.submit(request.ticket, Request { source, recipe: Recipe::default(), stage: None }, *sight);
+            let steps = request.value.recipe.steps.iter().filter(|step| step.is_crop()).cloned().collect();
+            let bare = Request { source, recipe: Recipe { steps, ..Recipe::default() }, stage: None };
+            let region = if bare.size().whole().covers(sight.region) { sight.region } else { bare.size().whole() };
+            self.worker.submit(request.ticket, bare, Sight { region, ..*sight });
         }
         self.problem.get_or_insert(problem);
     }

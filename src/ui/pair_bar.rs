@@ -54,9 +54,10 @@ impl Player {
 }
 
 pub fn show(ui: &mut Ui, document: &mut Document, player: &mut Player, actions: &mut Actions) {
+    let selected = document.selected();
     let settings = &mut document.history.current.interpolation;
     let (Kind::Number(range), &Value::Number(mut theta)) = (THETA.kind, settings.get(&THETA)) else { return };
-    let [first, second] = document.entries[document.selected].thumbnails(ui.ctx()) else { return };
+    let [first, second] = document.entries[selected].thumbnails(ui.ctx()) else { return };
     player.advance(ui, &mut theta);
     let played = theta;
     ui.horizontal_centered(|ui| {

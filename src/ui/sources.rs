@@ -12,12 +12,12 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
     widgets::section_title(ui, "Sources");
     ui.add_space(2.0);
     widgets::leave_room_for_scroll_bar(ui);
-    let (id, selection) = (ui.scope_id().with("selection"), (document.selected, document.entries.len()));
-    let has_moved = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, selection), selection)) != selection;
+    let (selection, mut clicked) = ((document.selected(), document.entries.len()), None);
+    let has_moved = widgets::before(ui, "selection", selection) != Some(selection);
     egui::ScrollArea::vertical().show(ui, |ui| {
         let width = ui.available_width();
         for (index, entry) in document.entries.iter_mut().enumerate() {
-            let (name, is_selected) = (entry.name(), index == document.selected);
+            let (name, is_selected) = (entry.name(), index == selection.0);
             let (area, response) = ui.allocate_exact_size(vec2(width, width * 0.7), Sense::click());
             response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, &name));
             if is_selected && has_moved {
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
                 ui.painter().rect_stroke(area, theme::RADIUS, Stroke::new(1.5, colour), StrokeKind::Inside);
             }
             if response.on_hover_text(&name).clicked() {
-                document.selected = index;
+                clicked = Some(index);
             }
             let colour = if is_selected { theme::TEXT } else { theme::TEXT_SECONDARY };
             ui.add(egui::Label::new(RichText::new(name).small().color(colour)).truncate());
@@ -48,6 +48,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
         let button = ui.add(Button::new(label).min_size(vec2(width, 30.0))).accessible_name("Open a picture");
         actions.push_if(button.clicked(), Action::Pick(Purpose::Open));
     });
+    clicked.into_iter().for_each(|index| document.select(index));
 }
 
 /// Paints a picture as large as fits in `area`.

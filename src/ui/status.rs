@@ -4,7 +4,8 @@ use egui::{Button, RichText, TextStyle, Ui};
 use lucide_icons::Icon;
 
 use super::actions::{Action, Actions};
-use super::document::{Document, Entry};
+use super::document::Document;
+use super::entry::Entry;
 use super::live::Live;
 use super::{theme, widgets};
 use crate::compute::Backend;
@@ -30,14 +31,19 @@ pub fn show(
         let layout = source.first().picture.layout;
         let (colours, alpha) =
             (if layout.colours == 1 { "grey" } else { "RGB" }, if layout.alpha { " with alpha" } else { "" });
-        ui.label(format!("{}  ·  {} {colours}{alpha}  ·  {profile_name}", source.size(), source.depth()));
+        ui.label(format!(
+            "{}  ·  {} {colours}{alpha}  ·  {profile_name}",
+            document.request().map_or(source.size(), |request| request.size()),
+            source.depth()
+        ));
         if let (Some((x, y)), Some(preview)) = (hovered, preview)
             && let Ok(Some(pixel)) = live.reader.pixel(preview.values.as_ref().unwrap_or(&preview.result), x, y)
         {
-            ui.label(format!(
-                "x {x:\u{2007}<5}y {y:\u{2007}<5} {}",
-                describe(&pixel, if document.stage.is_some() { Depth::Float } else { source.depth() })
-            ));
+            let after = describe(&pixel, if preview.shows_values() { Depth::Float } else { source.depth() });
+            let before =
+                live.reader.pixel(&preview.original, x, y).ok().flatten().map(|pixel| describe(&pixel, source.depth()));
+            let before = before.filter(|before| *before != after).map(|before| before + "→  ").unwrap_or_default();
+            ui.label(format!("x {x:\u{2007}<5}y {y:\u{2007}<5} {before}{after}"));
         }
     };
     widgets::split_row(ui, about_picture, |ui| {

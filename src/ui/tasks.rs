@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 
-use super::document::Entry;
+use super::entry::Entry;
 use super::files::Purpose;
 use crate::devices::{self, Choice, Survey};
 use crate::recipe::Recipe;
@@ -17,6 +17,7 @@ pub enum Message {
     /// The files of a batch.
     Listed(Vec<PathBuf>),
     RecipeRead(Recipe),
+    PresetRead(Recipe),
     Picked(Purpose, Vec<PathBuf>),
     /// The system has no file dialog to show.
     NoDialog(Purpose),

@@ -86,7 +86,17 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
     });
     menu(ui, "Edit", |ui| {
         let undo = [(Action::Undo, document.history.can_undo()), (Action::Redo, document.history.can_redo())];
-        groups(ui, &[&undo, &[(Action::Copy, has_picture), (Action::Paste, true)]]);
+        groups(
+            ui,
+            &[
+                &undo,
+                &[(Action::Copy, has_picture), (Action::Paste, true)],
+                &[
+                    (Action::CopySettings, has_picture),
+                    (Action::PasteSettings, has_picture && document.copied.is_some()),
+                ],
+            ],
+        );
     });
     menu(ui, "View", |ui| {
         let zooms =

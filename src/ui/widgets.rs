@@ -127,6 +127,19 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
+/// What `now` was when this was last called with `name`.
+pub fn before<T: Clone + Send + Sync + 'static>(ui: &Ui, name: &str, now: T) -> Option<T> {
+    let id = ui.scope_id().with(name);
+    let before = ui.data(|data| data.get_temp(id));
+    ui.data_mut(|data| data.insert_temp(id, now));
+    before
+}
+
+/// For numbers that are set by pointing, and then read in recipes.
+pub fn rounded(number: f64, decimals: i32) -> f64 {
+    (number * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

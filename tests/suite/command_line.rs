@@ -187,7 +187,9 @@ fn listings_and_bench_print_json() {
     let folder = folder();
     let json =
         |arguments: &str| serde_json::from_str::<Value>(&folder.succeed(&format!("{arguments} --json"))).unwrap();
-    let radius = &json("filters")["filters"][0]["parameters"][0];
+    let listing = json("filters");
+    let guided = listing["filters"].as_array().unwrap().iter().find(|filter| filter["name"] == "guided");
+    let radius = &guided.unwrap()["parameters"][0];
     assert_eq!((&radius["name"], &radius["max"]), (&Value::from("radius"), &Value::from(512.0)));
     let devices = json("devices");
     assert!(

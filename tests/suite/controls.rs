@@ -13,18 +13,22 @@ use lightbench::ui::{App, Launch};
 use crate::scenes::{photo, relit};
 use crate::support::{Folder, PROGRAM, still};
 
-struct Window {
-    harness: Harness<'static, App>,
-    folder: Folder,
+pub struct Window {
+    pub harness: Harness<'static, App>,
+    pub folder: Folder,
 }
 
 impl Window {
-    fn open(files: &[&str], specs: &str) -> Self {
+    pub fn open(files: &[&str], specs: &str) -> Self {
         let (folder, size) = (Folder::new(), Size::new(120, 80));
         folder.save("a.png", &photo(size, 3));
         folder.save("b.png", &relit(size, 3));
-        let (files, recipe) =
-            (files.iter().map(|name| folder.path(name)).collect(), still(&photo(size, 1), specs).recipe);
+        Self::open_in(folder, files, specs)
+    }
+
+    pub fn open_in(folder: Folder, files: &[&str], specs: &str) -> Self {
+        let files = files.iter().map(|name| folder.path(name)).collect();
+        let recipe = still(&photo(Size::new(1, 1), 1), specs).recipe;
         let launch = Launch { files, recipe, device: Choice::Cpu, memory_limit: None, program: PROGRAM.into() };
         let harness =
             Harness::builder().with_size([1024.0, 900.0]).build_eframe(|context| App::new(context, launch).unwrap());
@@ -32,7 +36,7 @@ impl Window {
     }
 
     #[track_caller]
-    fn wait_for(&mut self, text: &str) {
+    pub fn wait_for(&mut self, text: &str) {
         let start = Instant::now();
         while self.harness.query_all_by_label_contains(text).next().is_none() {
             assert!(start.elapsed() < Duration::from_secs(60), "\"{text}\" did not appear");
@@ -42,17 +46,17 @@ impl Window {
     }
 
     #[track_caller]
-    fn click(&mut self, name: &str) {
+    pub fn click(&mut self, name: &str) {
         self.harness.get_all_by_label(name).last().unwrap().click();
         self.harness.run_steps(5);
     }
 
-    fn press(&mut self, modifiers: Modifiers, key: Key) {
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.harness.key_press_modifiers(modifiers, key);
         self.harness.run_steps(3);
     }
 
-    fn type_over(&mut self, name: &str, text: &str) {
+    pub fn type_over(&mut self, name: &str, text: &str) {
         self.harness.get_by_label(name).focus();
         self.harness.run_steps(2);
         self.press(Modifiers::COMMAND, Key::A);
@@ -60,7 +64,7 @@ impl Window {
         self.press(Modifiers::NONE, Key::Enter);
     }
 
-    fn slider(&self, name: &str) -> f64 {
+    pub fn slider(&self, name: &str) -> f64 {
         self.harness.get_by_role_and_label(Role::Slider, name).accesskit_node().numeric_value().unwrap()
     }
 }
@@ -93,7 +97,8 @@ fn the_stack_that_is_built_in_the_window_exports_like_the_command_line() {
     window.click("Switch threshold off");
     window.click("Add filter");
     window.click("Bilateral filter");
-    window.click("Move bilateral filter up");
+    window.click("More for bilateral filter");
+    window.click("Move up");
     window.click("Export…");
     window.type_over("File name", "a-edited.tif");
     window.wait_for("Exported");
@@ -182,7 +187,10 @@ fn errors_appear_in_the_window() {
 
 #[test]
 fn every_control_has_a_name() {
-    let mut window = Window::open(&["a.png", "b.png"], "guided:min=0 bilateral corners statistics threshold");
+    let mut window = Window::open(
+        &["a.png", "b.png"],
+        "guided:min=0 bilateral corners statistics threshold crop dehaze curve colour:mask=brush",
+    );
     window.wait_for("a.png → b.png");
     let controls = [Role::Button, Role::Slider, Role::SpinButton, Role::CheckBox, Role::TextInput];
     let names: Vec<_> = controls

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use lightbench::filters::interpolation::INTERPOLATION;
-use lightbench::filters::{FILTERS, Filter, Kind, Scale, StageKind, Step, Value};
+use lightbench::filters::{FILTERS, Filter, Kind, Scale, StageKind, Step, Value, mask};
 use lightbench::pixels::{Depth, Picture, Region, Size};
 use lightbench::render::{Form, Pass, Request};
 
@@ -19,12 +19,27 @@ fn extremes(filter: &'static Filter) -> Vec<Step> {
         step
     };
     let steps = filter.about.params.iter().flat_map(|param| match param.kind {
-        Kind::Number(range) => vec![with(param, Value::Number(range.min)), with(param, Value::Number(range.max))],
+        Kind::Number(range) | Kind::Automatic(range) => {
+            vec![with(param, Value::Number(range.min)), with(param, Value::Number(range.max))]
+        }
         Kind::Bound { usual } => vec![with(param, Value::Number(usual))],
         Kind::Choice { options } => options.iter().map(|option| with(param, Value::Choice(option))).collect(),
-        Kind::File { .. } => Vec::new(),
+        Kind::File { .. } | Kind::Numbers { .. } => Vec::new(),
     });
     steps.collect()
+}
+
+/// A spec with which the filter plainly does something.
+pub fn busy(name: &str) -> &str {
+    match name {
+        "crop" => "crop:turn=180",
+        "tone" => "tone:exposure=0.5,contrast=0.3",
+        "highlights_shadows" => "highlights_shadows:highlights=-0.5,shadows=0.5",
+        "curve" => "curve:points=0;0;0.3;0.2;1;1",
+        "colour" => "colour:temperature=-0.2,saturation=-0.3",
+        "dehaze" => "dehaze:strength=0.7",
+        _ => name,
+    }
 }
 
 fn request_for(picture: &Picture, step: Step) -> Request {
@@ -35,15 +50,28 @@ fn request_for(picture: &Picture, step: Step) -> Request {
 
 #[test]
 fn tiles_match_the_whole() {
-    let size = Size::new(413, 307);
+    let stacks = [
+        "guided:guide=guide,radius=3 corners bilateral:patch=5,guide=guide statistics:radius=4",
+        "sharpen:mask=radial,mask_feather=5 crop:turn=90,box=0.1;0;1;0.9 corners",
+    ];
+    compare_tiles(Size::new(413, 307), 3 << 19, &stacks, |filter| filter.survey.is_none());
+}
+
+/// An overview is never tiled, so these need a larger picture to be the larger part.
+#[test]
+fn tiles_match_the_whole_for_filters_with_an_overview() {
+    let stacks = ["tone:exposure=1 dehaze:strength=0.9,radius=9,mask=brush,mask_strokes=0.5;0.5;0.3;1"];
+    compare_tiles(Size::new(1301, 703), 12 << 20, &stacks, |filter| filter.survey.is_some());
+}
+
+fn compare_tiles(size: Size, limit: usize, stacks: &[&str], is_wanted: fn(&Filter) -> bool) {
     let picture = photo(size, 3);
-    let mut requests =
-        vec![still(&picture, "guided:guide=guide,radius=3 corners bilateral:patch=5,guide=guide statistics:radius=4")];
-    for about in FILTERS.iter().map(|filter| &filter.about) {
-        requests.push(still(&picture, about.name));
-        requests.extend(about.stages.iter().map(|stage| with_stage(still(&picture, about.name), stage.name)));
+    let mut requests: Vec<_> = stacks.iter().map(|specs| still(&picture, specs)).collect();
+    for about in FILTERS.iter().filter(|filter| is_wanted(filter)).map(|filter| &filter.about) {
+        requests.push(still(&picture, busy(about.name)));
+        requests.extend(about.stages.iter().map(|stage| with_stage(still(&picture, busy(about.name)), stage.name)));
     }
-    for (mut whole, mut tiled) in engines().into_iter().zip(engines_within(Some(3 << 19))) {
+    for (mut whole, mut tiled) in engines().into_iter().zip(engines_within(Some(limit))) {
         [&whole, &tiled].into_iter().for_each(|engine| provide(engine, "guide", &relit(size, 3)));
         for request in &requests {
             let (case, tiles) = (&request.recipe.steps, Cell::new(0));
@@ -98,8 +126,10 @@ fn filters_leave_alpha_alone_and_stack_in_any_order() {
 
 #[test]
 fn no_slider_compiles_or_allocates() {
-    let picture = photo(Size::new(150, 60), 3);
-    for (filter, mut engine) in FILTERS.iter().flat_map(|filter| engines().map(|engine| (filter, engine))) {
+    let picture = photo(Size::new(1100, 24), 3);
+    // Straightening changes the result's size.
+    let filters = FILTERS.iter().filter(|filter| !Step::new(filter).is_crop());
+    for (filter, mut engine) in filters.flat_map(|filter| engines().map(|engine| (filter, engine))) {
         let mut request = request_for(&picture, Step::new(filter));
         engine.run(&request, Pass::Whole).unwrap();
         let set_ups = engine.backend().set_ups();
@@ -120,7 +150,7 @@ fn no_slider_compiles_or_allocates() {
 fn a_draft_at_full_size_is_exact_where_it_is_seen() {
     let (picture, seen) = (photo(Size::new(300, 260), 3), Region::new(120..170, 100..140));
     for (filter, mut engine) in FILTERS.iter().flat_map(|filter| engines().map(|engine| (filter, engine))) {
-        let request = still(&picture, filter.about.name);
+        let request = still(&picture, busy(filter.about.name));
         let (exact, draft) =
             (render(&mut engine, &request), engine.run(&request, Pass::Draft(seen, Scale::FULL)).unwrap());
         let (image, inner) = (
@@ -137,9 +167,14 @@ fn a_draft_at_full_size_is_exact_where_it_is_seen() {
 
 #[test]
 fn the_manual_has_every_parameter_as_declared() {
-    let manual = [include_str!("../../docs/filters.md"), include_str!("../../docs/interpolation.md")].concat();
+    let manual = [
+        include_str!("../../docs/filters.md"),
+        include_str!("../../docs/editing.md"),
+        include_str!("../../docs/interpolation.md"),
+    ]
+    .concat();
     let params = FILTERS.iter().map(|filter| &filter.about).chain([&INTERPOLATION]).flat_map(|about| about.params);
-    let rows = params.map(|param| {
+    let rows = params.chain(mask::PARAMS).map(|param| {
         format!("| `{}` | {} | {} | {} |", param.name, param.accepts(), param.default_value().brief(), param.help)
     });
     let missing: Vec<_> = rows.filter(|row| !manual.contains(row)).collect();

@@ -1,6 +1,6 @@
 //! What users type: filter specs and recipes.
 
-use lightbench::filters::{FILTERS, Kind, Step, Value};
+use lightbench::filters::{FILTERS, Kind, Shape, Step, Value, mask};
 use lightbench::media::Destination;
 use lightbench::recipe::{History, Recipe};
 use proptest::prelude::*;
@@ -17,12 +17,21 @@ fn any_step() -> impl Strategy<Value = Step> {
         let mut step = Step { enabled, ..Step::new(FILTERS[index]) };
         for ((param, value), position) in step.settings.iter_mut().zip(positions) {
             match param.kind {
-                Kind::Number(range) => *value = Value::Number(range.at(position)),
+                Kind::Number(range) | Kind::Automatic(range) => *value = Value::Number(range.at(position)),
                 Kind::Choice { options } => *value = Value::Choice(options[(position * 99.0) as usize % options.len()]),
                 Kind::Bound { usual } if position > 0.5 => *value = Value::Number(usual + position / 3.0),
+                Kind::Numbers { shape: Shape::Colour } => *value = Value::Numbers(vec![position, 0.5, 1e-7]),
+                Kind::Numbers { .. } => *value = Value::Numbers(vec![position / 3.0, 0.0, 0.5, 1.0]),
                 _ => {}
             }
         }
+        if step.filter.about.takes_mask {
+            step.settings.parse("mask_image", "/a, 'b'.png").unwrap();
+        }
+        // What other kinds of mask would use is not kept.
+        let chosen = step.settings.clone();
+        let unused = step.settings.iter_mut().filter(|(param, _)| !mask::is_used(&chosen, param));
+        unused.for_each(|(param, value)| *value = param.default_value());
         step
     })
 }
@@ -44,6 +53,11 @@ proptest! {
     }
 
     #[test]
+    fn a_printed_spec_reads_back_the_same(original in any_step()) {
+        prop_assert_eq!(step(&original.to_string()).settings, original.settings);
+    }
+
+    #[test]
     fn a_saved_recipe_reads_back_the_same(steps in prop::collection::vec(any_step(), 0..4), theta in 0f64..=1.0) {
         let (folder, mut recipe) = (Folder::new(), Recipe { steps, ..Recipe::default() });
         recipe.interpolation.parse("theta", &theta.to_string()).unwrap();
@@ -62,7 +76,10 @@ fn specs_are_read_as_people_type_them() {
 fn a_wrong_spec_names_the_cause() {
     for (spec, message) in [
         ("guidde", "did you mean \"guided\""),
-        ("sharpen", "choose from guided, bilateral"),
+        ("xyzzy", "choose from crop, tone"),
+        ("crop:box=0.5 0 0.2 1", "left, top, right and bottom"),
+        ("curve:points=0 0 1", "pairs of input and output"),
+        ("dehaze:airlight=230 230 230", "from 0 to 1"),
         ("guided:raduis=3", "did you mean \"radius\""),
         ("guided:radius=513", "radius must be a whole number from 1 to 512, not \"513\""),
         ("guided:radius=2.5", "whole number"),

@@ -14,7 +14,7 @@ const SCREEN: Size = Size::new(1440, 900);
 /// Within the picture, and clear of its labels.
 const PICTURE: Region = Region { x: 400, y: 300, size: Size::new(400, 300) };
 /// On the second slider of the first filter.
-const EPS_KNOB: [usize; 2] = [1150, 177];
+const EPS_KNOB: [usize; 2] = [1150, 250];
 
 /// Smoothing plainly changes it.
 fn grey_noise() -> Picture {

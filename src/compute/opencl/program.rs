@@ -12,11 +12,11 @@ use crate::storage::{self, digest};
 
 const COMMON: &str = include_str!("../../../kernels/common.cl");
 
-/// A file in `kernels/`. It is compiled after `common.cl`.
+/// A file in `kernels/`, or a generated text. It is compiled after `common.cl`.
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct Source<'a> {
     pub name: &'static str,
-    pub text: &'static str,
+    pub text: &'a str,
 }
 
 /// The [`Source`] in `kernels/<name>.cl`, after any other files there that it builds on.

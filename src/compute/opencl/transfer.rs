@@ -47,12 +47,18 @@ impl OpenCl {
     }
 
     pub fn read<T: Pod>(&self, buffer: &Buffer, values: &mut [T]) -> Result<()> {
+        self.read_from(buffer, 0, values)
+    }
+
+    pub fn read_from<T: Pod>(&self, buffer: &Buffer, first: usize, values: &mut [T]) -> Result<()> {
         if values.is_empty() {
             return Ok(());
         }
         let bytes = bytemuck::cast_slice_mut(values);
         // SAFETY: as in `write`.
-        let event = unsafe { self.queue.enqueue_read_buffer(buffer.device(), CL_BLOCKING, 0, bytes, &[]) }?;
+        let event = unsafe {
+            self.queue.enqueue_read_buffer(buffer.device(), CL_BLOCKING, first * size_of::<T>(), bytes, &[])
+        }?;
         self.record("download", WorkKind::Transfer, event);
         Ok(())
     }

@@ -23,6 +23,7 @@ pub static INTERPOLATION: Declaration = Declaration {
     help: "Makes a frame between two others by following their motion.",
     params: &[&THETA, &METHOD, &FLOW, &BACKWARD_FLOW],
     stages: &[FLOW_STAGE, BACKWARD_FLOW_STAGE, OCCLUSION_STAGE],
+    takes_mask: false,
 };
 
 pub const FLOW_STAGE: Stage = Stage { name: "flow", label: "Flow", kind: StageKind::Flow };

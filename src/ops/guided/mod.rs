@@ -50,6 +50,10 @@ impl Model {
 }
 
 impl Guided {
+    pub fn smoothing(radius: usize, damping: f32) -> Self {
+        Self { radius, damping, detail: 0.0, least: f32::MIN, greatest: f32::MAX }
+    }
+
     pub fn overlap(radius: usize) -> usize {
         2 * radius
     }

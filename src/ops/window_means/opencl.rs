@@ -16,7 +16,7 @@ const LONGEST_BAND: usize = 256;
 
 /// One pass of a kernel that builds on `window_means.cl`.
 pub struct WindowPass<'a> {
-    pub source: Source,
+    pub source: Source<'static>,
     /// The kernels that `WINDOW_KERNELS` makes: plain, exact and pieces.
     pub names: [&'static str; 3],
     pub defines: &'a [(&'static str, usize)],

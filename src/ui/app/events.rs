@@ -13,11 +13,11 @@ use crate::export::Made;
 use crate::filters::Value;
 use crate::media::{Destination, Inputs};
 use crate::pixels::{Layout, Picture, Samples, Size};
-use crate::recipe::{Asset, Recipe, Source};
+use crate::recipe::{Asset, Recipe, Sidecar, Source};
 use crate::render;
 use crate::ui::actions::{Action, Actions};
 use crate::ui::dialogs::{PathPrompt, typed_path};
-use crate::ui::document::{Entry, colour_image};
+use crate::ui::entry::{Entry, colour_image};
 use crate::ui::export::ExportDialog;
 use crate::ui::files::{self, Purpose};
 use crate::ui::live::Live;
@@ -35,6 +35,9 @@ impl App {
             return;
         }
         actions.read_keys(ui);
+        if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+            self.document.focus.put_down_tool();
+        }
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::PasteImage(image) => self.paste(image),
@@ -66,6 +69,9 @@ impl App {
             Action::Redo => self.document.history.redo(),
             Action::Copy => self.copy(),
             Action::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Action::CopySettings => self.document.copied = Some(self.document.history.current.clone()),
+            Action::PasteSettings => self.document.paste_settings(),
+            Action::AddPreset(path) => self.read_recipe(path, Message::PresetRead),
             Action::SwapFrames => self.document.replace(|source| vec![source.reversed()]),
             Action::SplitPair => {
                 self.document.replace(|source| source.assets().iter().cloned().map(Source::Still).collect())
@@ -111,12 +117,20 @@ impl App {
                     self.recent.add(&asset.path);
                     asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
                 }
+                for entry in entries.iter().filter(|entry| entry.has_restored_edits) {
+                    self.notices.tell(format!("{} has its edits from before.", entry.name()));
+                }
+                let (recipes, has_opened) = (std::mem::take(&mut self.recipes_to_load), !entries.is_empty());
                 self.document.add(entries);
+                if has_opened {
+                    self.use_paths(Purpose::LoadRecipe, recipes);
+                }
             }
             Message::Listed(inputs) => {
                 self.export_dialog = Some(ExportDialog::for_many(inputs, self.document.history.current.clone()))
             }
             Message::RecipeRead(recipe) => self.document.history.current = recipe,
+            Message::PresetRead(recipe) => self.document.history.current.steps.extend(recipe.steps),
             Message::Picked(purpose, paths) => {
                 self.is_picking = false;
                 self.use_paths(purpose, paths);
@@ -132,9 +146,16 @@ impl App {
         if paths.iter().any(|path| path.is_dir()) {
             return files::list(paths, &self.tasks);
         }
-        let (recipes, pictures): (Vec<_>, Vec<_>) =
+        let (mut recipes, pictures): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| path.extension().is_some_and(|ending| ending == "toml"));
-        self.use_paths(Purpose::LoadRecipe, recipes);
+        // Saved edits belong to their own picture, which finds them by itself.
+        recipes.retain(|recipe| pictures.is_empty() || !Sidecar::is_named_so(recipe));
+        if pictures.is_empty() {
+            return self.use_paths(Purpose::LoadRecipe, recipes);
+        }
+        self.recipes_to_load = recipes;
+        // The pictures' saved edits are about to be read.
+        self.document.save(true);
         self.files_opening += 1;
         files::open(pictures, must_pair, &self.tasks);
     }
@@ -176,6 +197,7 @@ impl App {
 
     fn pick(&mut self, purpose: Purpose) {
         if !std::mem::replace(&mut self.is_picking, true) {
+            self.picking_for = self.document.request();
             let source = self.document.entry().map(|entry| entry.source.first().path.clone());
             purpose
                 .pick(self.export_dialog.as_ref().map(ExportDialog::path).or(source).unwrap_or_default(), &self.tasks);
@@ -188,11 +210,8 @@ impl App {
             Purpose::Open | Purpose::OpenPair => self.open(paths, purpose == Purpose::OpenPair),
             Purpose::ExportFolder => self.export_dialog.iter_mut().for_each(|dialog| dialog.set_folder(&path)),
             Purpose::BatchFiles | Purpose::BatchFolder => files::list(paths, &self.tasks),
-            Purpose::LoadRecipe => {
-                self.tasks.spawn(move || {
-                    Recipe::read(&path).map_or_else(|error| Message::Failed(error.to_string()), Message::RecipeRead)
-                });
-            }
+            Purpose::LoadRecipe => self.read_recipe(path, Message::RecipeRead),
+            Purpose::SavePreset => self.save_preset(&path.display().to_string()),
             Purpose::SaveRecipe => {
                 let recipe = self.document.history.current.clone();
                 let sources = self
@@ -208,6 +227,9 @@ impl App {
                     saved.map(|()| format!("Saved {}", destination.path.display())).into()
                 });
             }
+            Purpose::Parameter { .. } if self.picking_for.take() != self.document.request() => {
+                self.notices.error("The filters changed while the file was being chosen. Choose it again.");
+            }
             Purpose::Parameter { owner, name, .. } => {
                 let values = self.document.settings_mut(owner).into_iter().flat_map(|settings| settings.iter_mut());
                 values
@@ -215,6 +237,25 @@ impl App {
                     .for_each(|(_, value)| *value = Value::File(path.clone()));
             }
         }
+    }
+
+    fn read_recipe(&self, path: PathBuf, message: fn(Recipe) -> Message) {
+        self.tasks.spawn(move || Recipe::read(&path).map_or_else(|error| Message::Failed(error.to_string()), message));
+    }
+
+    fn save_preset(&self, name: &str) {
+        let (mut recipe, name) = (self.document.history.current.clone(), name.replace(std::path::is_separator, "-"));
+        recipe.steps.retain(|step| !step.is_crop());
+        self.tasks.spawn(move || {
+            let destination =
+                Destination { path: files::preset_folder().join(format!("{name}.toml")), overwrite: false };
+            if destination.path.exists() {
+                return Message::Failed(format!("Choose another name, or first delete {}", destination.path.display()));
+            }
+            // If this fails, so does the writing.
+            std::fs::create_dir_all(files::preset_folder()).ok();
+            recipe.write(&destination).map(|()| format!("Saved the preset {name}")).into()
+        });
     }
 
     fn copy(&mut self) {

@@ -13,16 +13,18 @@ use lucide_icons::Icon;
 use super::actions::{Action, Actions};
 use super::canvas::{Canvas, Compare};
 use super::dialogs::{self, PathPrompt};
-use super::document::{Document, Entry};
+use super::document::Document;
+use super::entry::Entry;
 use super::export::{ExportDialog, Running};
 use super::files::{Purpose, Recent};
 use super::live::Live;
 use super::notices::{Notices, notice};
 use super::pair_bar::Player;
 use super::tasks::{Message, Tasks};
-use super::{Launch, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
+use super::{Launch, histogram, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
 use crate::devices::{Choice, Survey};
 use crate::recipe::{Asset, Source};
+use crate::render::Request;
 
 /// What the sample opens with: smoothing that is plain to see.
 const SAMPLE_FILTER: &str = "guided:radius=6,eps=0.01";
@@ -45,7 +47,11 @@ pub struct App {
     /// The latest choice, and whether the drivers are still being asked about it.
     device: (Choice, bool),
     files_opening: usize,
+    /// They were opened together with pictures, and wait for those.
+    recipes_to_load: Vec<PathBuf>,
     is_picking: bool,
+    /// What was being edited when the file dialog opened.
+    picking_for: Option<Request>,
     shows_keys: bool,
     shows_welcome: bool,
     shows_timing_details: bool,
@@ -83,7 +89,9 @@ impl App {
             survey: None,
             device: (device, false),
             files_opening: 0,
+            recipes_to_load: Vec::new(),
             is_picking: false,
+            picking_for: None,
             shows_keys: false,
             shows_welcome: shows_sample,
             shows_timing_details: false,
@@ -122,6 +130,7 @@ impl App {
             Panel::bottom("timing").frame(padded(8)).show(ui, |ui| {
                 timing::show(ui, live, &mut self.shows_timing_details, &why_alone, actions);
             });
+            Panel::top("histogram").frame(padded(8)).show(ui, |ui| histogram::show(ui, live.histogram.as_deref()));
             let found: Vec<usize> =
                 live.preview.iter().flat_map(|preview| &preview.value.points).map(Vec::len).collect();
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -144,15 +153,15 @@ impl App {
 
     fn picture(&mut self, ui: &mut Ui, live: &mut Live, actions: &mut Actions) {
         let area = ui.max_rect();
-        self.document.drop_lost_stage();
-        let request = self.document.request();
-        let source = request.as_ref().map(|request| request.source.clone());
+        self.document.drop_lost_focus();
+        let request = self.document.shown();
+        let wanted_size = request.as_ref().map(Request::size);
         // Asked for before anything is drawn, so that the worker runs beside this frame.
-        live.want(request, source.as_ref().map(|source| self.canvas.sight(ui, source.size())));
-        if let Some(source) = &source {
-            if let Err(error) =
-                self.canvas.show(ui, source, live, self.document.as_arrows && self.document.shows_flow())
-            {
+        live.want(request, wanted_size.map(|size| self.canvas.sight(ui, size)));
+        if let Some(wanted_size) = wanted_size {
+            // A crop may be changing, and the picture at hand is placed by its own size.
+            let size = live.preview.as_ref().map_or(wanted_size, |preview| preview.value.size);
+            if let Err(error) = self.canvas.show(ui, size, live, &mut self.document) {
                 self.notices.error(error);
             }
             live.note_drawn();
@@ -167,7 +176,8 @@ impl App {
                 actions.push_if(ui.add(widgets::primary_button("Open…")).clicked(), Action::Pick(Purpose::Open));
             });
         }
-        self.shows_welcome &= self.document.entry().is_some_and(|entry| entry.is_sample);
+        self.shows_welcome &=
+            self.document.focus.tool.is_none() && self.document.entry().is_some_and(|entry| entry.is_sample);
         self.exports.retain(|export| !export.is_finished());
         self.notices.show(ui, area, |ui| {
             if self.shows_welcome {
@@ -176,6 +186,11 @@ impl App {
                 self.shows_welcome = !notice(ui, Icon::Info, theme::ACCENT, &text, |ui| {
                     widgets::icon_button(ui, Icon::X, "Dismiss").clicked()
                 });
+            }
+            if let Some(tool) = self.document.focus.tool
+                && notice(ui, Icon::MousePointer2, theme::ACCENT, &tool.hint(), |ui| ui.button("Done").clicked())
+            {
+                self.document.focus.put_down_tool();
             }
             if self.files_opening > 0 {
                 notice(ui, Icon::FolderOpen, theme::ACCENT, "Opening…", |_| ());
@@ -240,10 +255,12 @@ impl eframe::App for App {
 
         // One drag, one held key or one spell of playing is one step to undo.
         if !self.player.is_playing() && ui.input(|input| !input.pointer.any_down() && input.keys_down.is_empty()) {
-            self.document.history.settle();
+            self.document.save(false);
         }
+        self.document.problems.drain(..).for_each(|problem| self.notices.error(format!("Edits: {problem}")));
         for action in actions.0 {
             self.perform(action);
+            self.document.drop_lost_focus();
             ui.request_repaint();
         }
         let title = self.document.entry().map_or("Lightbench".into(), |entry| format!("{} – Lightbench", entry.name()));
@@ -255,6 +272,7 @@ impl eframe::App for App {
 
     /// OpenCL must let go of everything before OpenGL does.
     fn on_exit(&mut self, _: Option<&glow::Context>) {
+        self.document.save(true);
         self.exports.clear();
         self.canvas.release_textures();
         self.live = None;

@@ -33,6 +33,8 @@ pub struct ExportDialog {
     folder: String,
     name: String,
     is_new: bool,
+    /// The command that was last put on the clipboard.
+    copied: String,
 }
 
 impl ExportDialog {
@@ -64,7 +66,7 @@ impl ExportDialog {
         });
         let name = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
         let subject = Subject::One { request, has_location: source.metadata.has_location() };
-        Self { subject, choices, folder: folder.display().to_string(), name, is_new: true }
+        Self { subject, choices, folder: folder.display().to_string(), name, is_new: true, copied: String::new() }
     }
 
     pub fn for_many(inputs: Vec<PathBuf>, recipe: Recipe) -> Self {
@@ -76,6 +78,7 @@ impl ExportDialog {
             folder: folder.display().to_string(),
             name: String::new(),
             is_new: true,
+            copied: String::new(),
         }
     }
 
@@ -92,7 +95,7 @@ impl ExportDialog {
         let (answer, is_dismissed) = widgets::dialog(ui, "Export", 500.0, |ui| {
             ui.weak(match &self.subject {
                 Subject::One { request, .. } => {
-                    format!("{}, {}", request.stage.map_or("The result", |stage| stage.label), request.source.size())
+                    format!("{}, {}", request.stage.map_or("The result", |stage| stage.label), request.size())
                 }
                 Subject::Many { inputs, recipe, .. } => {
                     let filters: Vec<_> = recipe.enabled_steps().map(|step| step.filter.about.label).collect();
@@ -114,7 +117,19 @@ impl ExportDialog {
                     widgets::primary_button(if replaces { "Replace" } else { "Export" }),
                 );
                 let is_confirmed = button.clicked() || is_entered && problem.is_none() && !replaces;
-                ui.button("Cancel").clicked().then_some(None).or(is_confirmed.then_some(Some(export)))
+                let is_cancelled = ui.button("Cancel").clicked();
+                if let Subject::One { request, .. } = &self.subject
+                    && let Some(command) = export.command(request).filter(|_| problem.is_none())
+                {
+                    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                        let label = if self.copied == command { "Copied" } else { "Copy as command" };
+                        if ui.button(label).on_hover_text("A command line that makes this export.").clicked() {
+                            ui.copy_text(command.clone());
+                            self.copied = command;
+                        }
+                    });
+                }
+                is_cancelled.then_some(None).or(is_confirmed.then_some(Some(export)))
             })
         });
         Some(answer.or(is_dismissed.then_some(None))?.map(|export| self.order(export)))

@@ -1,0 +1,60 @@
+//! The recipe that is kept beside a source, or in the user's data folder if it cannot be there.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::{FileError, Recipe, Source};
+use crate::media::Destination;
+
+const ENDING: &str = ".lightbench.toml";
+
+#[derive(PartialEq)]
+pub struct Sidecar {
+    /// In order of preference.
+    places: Vec<PathBuf>,
+}
+
+impl Sidecar {
+    /// `photo.jpg.lightbench.toml`, or `first.png+second.png.lightbench.toml` beside a pair's first frame.
+    pub fn of(source: &Source) -> Option<Self> {
+        let names: Vec<_> = source.assets().iter().map(|asset| asset.path.file_name()).collect::<Option<_>>()?;
+        let mut name = names.join("+".as_ref());
+        name.push(ENDING);
+        let beside = std::path::absolute(&source.first().path).ok()?.parent()?.canonicalize().ok()?.join(name);
+        let mirrored: PathBuf = beside.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        let fallback = dirs::data_dir().map(|folder| folder.join("lightbench").join("edits").join(mirrored));
+        Some(Self { places: [beside].into_iter().chain(fallback).collect() })
+    }
+
+    pub fn is_named_so(path: &Path) -> bool {
+        path.as_os_str().as_encoded_bytes().ends_with(ENDING.as_bytes())
+    }
+
+    /// The newest edits that can be read, and what is wrong with any others.
+    pub fn load(&self) -> (Option<Recipe>, Vec<FileError>) {
+        let mut saved: Vec<_> =
+            self.places.iter().filter_map(|path| Some((path.metadata().ok()?.modified().ok(), path))).collect();
+        saved.sort();
+        let (mut newest, mut problems) = (None, Vec::new());
+        for (_, path) in saved {
+            match Recipe::read(path) {
+                Ok(recipe) => newest = Some(recipe),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        (newest, problems)
+    }
+
+    /// A file that cannot be read may be someone's work, or a later version's, and is left as it is.
+    pub fn save(&self, recipe: &Recipe) -> Result<(), FileError> {
+        let write = |path: &Path| -> Result<(), FileError> {
+            if path.exists() {
+                Recipe::read(path)?;
+            } else if let Some(folder) = path.parent().filter(|_| path != self.places[0]) {
+                // If this fails, so does the writing.
+                std::fs::create_dir_all(folder).ok();
+            }
+            Ok(recipe.write(&Destination { path: path.to_owned(), overwrite: true })?)
+        };
+        write(&self.places[0]).or_else(|error| self.places.get(1).map_or(Err(error), |fallback| write(fallback)))
+    }
+}

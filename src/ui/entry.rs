@@ -1,0 +1,105 @@
+//! One open picture or pair, and the saving of its edits.
+
+use egui::{ColorImage, TextureHandle, TextureOptions};
+
+use crate::media;
+use crate::pixels::{Picture, Size};
+use crate::recipe::{FileError, History, Recipe, Sidecar, Source};
+
+const THUMBNAIL_SIDE: usize = 256;
+
+/// The picture must be 8-bit RGB with alpha.
+pub fn colour_image(picture: &Picture) -> ColorImage {
+    ColorImage::from_rgba_unmultiplied([picture.size.width, picture.size.height], picture.bytes())
+}
+
+pub struct Entry {
+    /// Of its colour space.
+    pub profile_name: String,
+    pub source: Source,
+    pub is_sample: bool,
+    /// Its edits while another entry is selected.
+    pub history: History<Recipe>,
+    pub has_restored_edits: bool,
+    /// With the recipe that needs no saving. A picture without a file has none.
+    sidecar: Option<(Sidecar, Recipe)>,
+    has_unsaved_edits: bool,
+    thumbnails: Vec<ColorImage>,
+    textures: Vec<TextureHandle>,
+}
+
+impl Entry {
+    pub fn new(source: Source) -> Self {
+        let thumbnails = source.assets().iter().map(|asset| {
+            let size = asset.picture.size.within(Size::new(THUMBNAIL_SIDE, THUMBNAIL_SIDE));
+            colour_image(&media::for_screen(&media::resized(asset.for_filtering(), size)))
+        });
+        Self {
+            thumbnails: thumbnails.collect(),
+            textures: Vec::new(),
+            profile_name: source.first().picture.colour.name(),
+            source,
+            is_sample: false,
+            history: History::new(Recipe::default()),
+            has_restored_edits: false,
+            sidecar: None,
+            has_unsaved_edits: false,
+        }
+    }
+
+    /// For a source that was read from files: with its saved edits, and what is wrong with any of those.
+    pub fn from_files(source: Source) -> (Self, Vec<FileError>) {
+        let mut entry = Self::new(source);
+        let Some(sidecar) = Sidecar::of(&entry.source) else { return (entry, Vec::new()) };
+        let (recipe, problems) = sidecar.load();
+        let recipe = recipe.unwrap_or_default();
+        entry.has_restored_edits = recipe != Recipe::default();
+        (entry.history, entry.sidecar) = (History::new(recipe.clone()), Some((sidecar, recipe)));
+        (entry, problems)
+    }
+
+    pub fn has_files(&self) -> bool {
+        self.sidecar.is_some()
+    }
+
+    pub fn is_of_same_files(&self, other: &Self) -> bool {
+        self.sidecar.as_ref().zip(other.sidecar.as_ref()).is_some_and(|(own, other)| own.0 == other.0)
+    }
+
+    /// Adds filters that the picture was opened with. They are saved only once it is edited.
+    pub fn start_with(&mut self, more: &Recipe) {
+        let mut recipe = self.history.current.clone();
+        if !recipe.steps.ends_with(&more.steps) {
+            recipe.steps.extend_from_slice(&more.steps);
+        }
+        if more.interpolation != Recipe::default().interpolation {
+            recipe.interpolation = more.interpolation.clone();
+        }
+        self.sidecar.iter_mut().for_each(|(_, saved)| *saved = recipe.clone());
+        self.history = History::new(recipe);
+    }
+
+    /// A save that failed is tried again at the next change, and when the picture `is_left`.
+    pub fn save(&mut self, recipe: &Recipe, is_left: bool) -> Result<(), FileError> {
+        match &mut self.sidecar {
+            Some((sidecar, saved)) if saved != recipe || is_left && self.has_unsaved_edits => {
+                saved.clone_from(recipe);
+                let outcome = sidecar.save(recipe);
+                self.has_unsaved_edits = outcome.is_err();
+                outcome
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.source.assets().iter().map(|asset| asset.name()).collect::<Vec<_>>().join(" → ")
+    }
+
+    /// One for each frame.
+    pub fn thumbnails(&mut self, context: &egui::Context) -> &[TextureHandle] {
+        let options = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
+        self.textures.extend(self.thumbnails.drain(..).map(|image| context.load_texture("thumbnail", image, options)));
+        &self.textures
+    }
+}
