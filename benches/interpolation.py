@@ -85,7 +85,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             for first, *truths, second in groups(source, Path(scratch)):
                 for method in METHODS:
-                    scores[method] += map(score, rebuild(program, method, first, second, len(truths)), map(read, truths))
+                    made = rebuild(program, method, first, second, len(truths))
+                    scores[method] += map(score, made, map(read, truths))
         rows.append(np.mean(list(scores.values()), axis=1))
         print_row(source.stem, rows[-1])
     print_row("**mean**", np.mean(rows, axis=0))

@@ -31,10 +31,11 @@ def main() -> None:
     source = cv2.imread(photo)
     if source is None:
         sys.exit(f"{photo} cannot be read")
+    options = ["--overwrite", "--filter", "guided", "--device", "cpu"]
     commands = {
-        "Lightbench": [os.path.abspath(program), *"apply in.jpg -o out.jpg --overwrite -f guided --device cpu".split()],
+        "Lightbench": [os.path.abspath(program), "apply", "in.jpg", "-o", "out.jpg", *options],
         "OpenCV": [sys.executable, "-c", WITH_OPENCV],
-        "G'MIC": "gmic in.jpg guided 8,650 output out.jpg,92".split(),
+        "G'MIC": ["gmic", "in.jpg", "guided", "8,650", "output", "out.jpg,92"],
     }
     with tempfile.TemporaryDirectory() as folder:
         cv2.imwrite(f"{folder}/in.jpg", cv2.resize(source, (6000, 4000), interpolation=cv2.INTER_CUBIC))

@@ -5,6 +5,8 @@ use crate::compute::simd::*;
 use crate::compute::{Backend, Planes, Result, Rows, RowsMut};
 use crate::{kernel_source, vectorised};
 
+const TAPS_AT_ONCE: usize = 7;
+
 #[derive(Clone, Copy)]
 pub enum Window {
     Least,
@@ -49,13 +51,23 @@ fn sweep<S: Simd>(simd: S, input: Rows, weights: &[f32], is_down: bool, is_least
             if !is_down {
                 input.copy_clamped(channel, -radius, y as isize, &mut line);
             }
-            let output = tile.row(channel, y);
+            let (output, row) = (tile.row(channel, y), |tap: usize| {
+                if is_down { input.clamped_row(channel, (y + tap) as isize - radius) } else { &line[tap..] }
+            });
             output.fill(if is_least { f32::MAX } else { 0.0 });
-            for (tap, weight) in weights.iter().enumerate() {
-                let row = if is_down { input.clamped_row(channel, (y + tap) as isize - radius) } else { &line[tap..] };
+            // Several taps at a time, so that the sums seldom pass through memory. Spare ones weigh nothing.
+            for first in (0..weights.len()).step_by(TAPS_AT_ONCE) {
+                let taps: [_; TAPS_AT_ONCE] = std::array::from_fn(|index| {
+                    let tap = first + index;
+                    (&row(tap.min(weights.len() - 1))[..output.len()], weights.get(tap).copied().unwrap_or(0.0))
+                });
                 for x in vectors::<S>(output.len()) {
-                    let (value, so_far) = (load(simd, row, x), load(simd, output, x));
-                    store::<S>(if is_least { so_far.min(value) } else { value.mul_add(*weight, so_far) }, output, x);
+                    let mut so_far = load(simd, output, x);
+                    for (row, weight) in taps {
+                        let value = load(simd, row, x);
+                        so_far = if is_least { so_far.min(value) } else { value.mul_add(weight, so_far) };
+                    }
+                    store::<S>(so_far, output, x);
                 }
             }
         }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::framing::FramedOriginal;
 use super::pair::Motion;
+use super::place::Place;
 use super::{Request, Result, StepTime, Timings};
 use crate::compute::{Backend, Work};
-use crate::filters::{Job, Output, Overview, Param, Scale, Settings, Stage, StageData, Step, crop, mask};
+use crate::filters::{Overview, Param, Scale, Settings, Stage, StageData, Step, crop};
 use crate::ops::Frame;
 use crate::ops::samples::unpack;
 use crate::pixels::{Point, Region, Size};
@@ -168,6 +169,7 @@ impl Engine {
             None => self.run_stack(request, pass, overviews)?,
         };
         if let Some(survey) = survey.filter(|_| !matches!(pass, Pass::Tile(_))) {
+            rendered.timings.survey = survey.timings.steps.iter().map(|step| step.wall).sum();
             rendered.timings.steps.iter_mut().zip(&survey.timings.steps).for_each(|(step, more)| step.add(more));
         }
         Ok(rendered)
@@ -254,89 +256,5 @@ impl Engine {
             Ok((param, asset))
         });
         Ok(Bound { settings, files: files.collect::<Result<_>>()?, stage: request.stage.filter(|_| is_last) })
-    }
-}
-
-/// Where a pass runs.
-pub(super) struct Place<'a> {
-    pub on: &'a Backend,
-    pub region: Region,
-    core: Region,
-    pub scale: Scale,
-    pub is_tile: bool,
-    source: &'a Asset,
-    /// Whether the points are final, as they are not in a tile or before a crop.
-    selects_points: bool,
-}
-
-impl Place<'_> {
-    pub fn start(&self, frame: Frame, original: Frame, timings: Timings) -> Rendered {
-        let original = Some(original).filter(|_| !self.is_tile);
-        Rendered {
-            region: self.region,
-            frame,
-            original,
-            stage: None,
-            points: Vec::new(),
-            timings,
-            overviews: Vec::new(),
-        }
-    }
-
-    fn load_still(&self, cache: &mut Cache, asset: &Asset) -> Result<Rendered> {
-        let mut timings = Timings::default();
-        let frame = cache.load(self.on, asset, self.region, self.scale, &mut timings.loading)?;
-        Ok(self.start(frame.clone(), frame, timings))
-    }
-
-    /// A step that needs an overview and is given none makes its own, as this is then the overview pass.
-    fn run_step(
-        &self,
-        cache: &mut Cache,
-        step: &Step,
-        bound: &Bound,
-        overview: Option<&Overview>,
-        mut rendered: Rendered,
-    ) -> Result<Rendered> {
-        let Self { on, region, core, scale, .. } = *self;
-        let mut pictures = Vec::new();
-        for (param, asset) in &bound.files {
-            pictures.push((*param, cache.load(on, asset, region, scale, &mut rendered.timings.loading)?.colour));
-        }
-        let (settings, input) = (bound.settings, &rendered.frame.colour);
-        let (source, transfer) = (self.source.picture.size, self.source.picture.colour.transfer());
-        let job = Job {
-            on,
-            settings,
-            scale,
-            input,
-            pictures: &pictures,
-            region,
-            core,
-            stage: bound.stage,
-            source,
-            transfer,
-            overview,
-        };
-        let (output, time) = StepTime::measure(on, step.filter.about.label, || {
-            let own = step.filter.survey.filter(|_| overview.is_none()).map(|survey| survey(&job)).transpose()?;
-            let output = mask::run(&Job { overview: overview.or(own.as_ref()), ..job }, step.filter.run)?;
-            rendered.overviews.push(own);
-            Ok(match (output, step.filter.select_points) {
-                (Output::Points(candidates), Some(select)) if self.selects_points => {
-                    Output::Points(select(settings, candidates))
-                }
-                (output, _) => output,
-            })
-        })?;
-        rendered.timings.steps.push(time);
-        let mut points = Vec::new();
-        match output {
-            Output::Colour(colour) => rendered.frame.colour = colour,
-            Output::Points(found) => points = found,
-            Output::Stage(data) => rendered.stage = Some(data),
-        }
-        rendered.points.push(points);
-        Ok(rendered)
     }
 }

@@ -7,6 +7,7 @@ mod framing;
 mod histogram;
 mod mailbox;
 mod pair;
+mod place;
 mod preview;
 mod timing;
 mod worker;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::engine::{Bound, Cache, Place};
+use super::engine::{Bound, Cache};
+use super::place::Place;
 use super::{Rendered, Result, StepTime, Timings};
 use crate::compute::{Backend, Planes};
 use crate::filters::interpolation::{self, Field, Flows, INTERPOLATION, Matches, Method};

@@ -37,6 +37,8 @@ pub struct Timings {
     pub flow: Option<StepTime>,
     /// A pair's interpolation, and then each enabled filter.
     pub steps: Vec<StepTime>,
+    /// The part of the steps' time that went into overviews. It is the same for a draft of any size.
+    pub survey: Duration,
 }
 
 impl Timings {

@@ -130,11 +130,11 @@ impl State {
         let pass = Pass::Draft(sight.region.reduced(reduction), Scale { reduction });
         let set_ups = self.engine.backend().set_ups();
         let draft = self.engine.preview(request, pass, &Vec::from_iter(&self.draft))?;
-        let time: Duration = draft.timings.steps.iter().map(|step| step.wall).sum();
+        let time = draft.timings.steps.iter().map(|step| step.wall).sum::<Duration>() - draft.timings.survey;
         if self.engine.backend().set_ups() == set_ups {
             if time > DRAFT_BUDGET {
                 self.coarsening = (self.coarsening + 1).min(MOST_COARSENING);
-            } else if time < DRAFT_BUDGET / 8 {
+            } else if time < DRAFT_BUDGET / 6 {
                 self.coarsening = self.coarsening.saturating_sub(1);
             }
         }

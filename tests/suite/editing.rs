@@ -195,7 +195,8 @@ fn the_copied_command_makes_the_same_file() {
 #[test]
 fn a_step_that_cannot_run_does_not_stop_the_saving() {
     let mut window = Window::on_photo("tone");
-    window.click("Mask");
+    window.harness.get_by_role_and_label(Role::Button, "Mask").click();
+    window.harness.run_steps(5);
     window.click("Image");
     window.type_over("Exposure value", "1");
     assert_eq!(window.saved(), ["tone:exposure=1,mask=image"]);

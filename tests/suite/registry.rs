@@ -132,6 +132,15 @@ fn no_slider_compiles_or_allocates() {
     for (filter, mut engine) in filters.flat_map(|filter| engines().map(|engine| (filter, engine))) {
         let mut request = request_for(&picture, Step::new(filter));
         engine.run(&request, Pass::Whole).unwrap();
+        if filter.survey.is_some() {
+            // A survey runs while the last result is still held, so the pool is full only after one change.
+            engine
+                .run(
+                    &Request { recipe: still(&picture, busy(filter.about.name)).recipe, ..request.clone() },
+                    Pass::Whole,
+                )
+                .unwrap();
+        }
         let set_ups = engine.backend().set_ups();
         let is_slid = |step: &Step| {
             step.settings

@@ -1,0 +1,93 @@
+//! One step of a pass, on its region.
+
+use super::engine::{Bound, Cache};
+use super::{Rendered, Result, StepTime, Timings};
+use crate::compute::Backend;
+use crate::filters::{Job, Output, Overview, Scale, Step, mask};
+use crate::ops::Frame;
+use crate::pixels::Region;
+use crate::recipe::Asset;
+
+/// Where a pass runs.
+pub(super) struct Place<'a> {
+    pub on: &'a Backend,
+    pub region: Region,
+    pub core: Region,
+    pub scale: Scale,
+    pub is_tile: bool,
+    pub source: &'a Asset,
+    /// Whether the points are final, as they are not in a tile or before a crop.
+    pub selects_points: bool,
+}
+
+impl Place<'_> {
+    pub fn start(&self, frame: Frame, original: Frame, timings: Timings) -> Rendered {
+        let original = Some(original).filter(|_| !self.is_tile);
+        Rendered {
+            region: self.region,
+            frame,
+            original,
+            stage: None,
+            points: Vec::new(),
+            timings,
+            overviews: Vec::new(),
+        }
+    }
+
+    pub fn load_still(&self, cache: &mut Cache, asset: &Asset) -> Result<Rendered> {
+        let mut timings = Timings::default();
+        let frame = cache.load(self.on, asset, self.region, self.scale, &mut timings.loading)?;
+        Ok(self.start(frame.clone(), frame, timings))
+    }
+
+    /// A step that needs an overview and is given none makes its own, as this is then the overview pass.
+    pub fn run_step(
+        &self,
+        cache: &mut Cache,
+        step: &Step,
+        bound: &Bound,
+        overview: Option<&Overview>,
+        mut rendered: Rendered,
+    ) -> Result<Rendered> {
+        let Self { on, region, core, scale, .. } = *self;
+        let mut pictures = Vec::new();
+        for (param, asset) in &bound.files {
+            pictures.push((*param, cache.load(on, asset, region, scale, &mut rendered.timings.loading)?.colour));
+        }
+        let (settings, input) = (bound.settings, &rendered.frame.colour);
+        let (source, transfer) = (self.source.picture.size, self.source.picture.colour.transfer());
+        let job = Job {
+            on,
+            settings,
+            scale,
+            input,
+            pictures: &pictures,
+            region,
+            core,
+            stage: bound.stage,
+            source,
+            transfer,
+            overview,
+        };
+        let (output, time) = StepTime::measure(on, step.filter.about.label, || {
+            let own = step.filter.survey.filter(|_| overview.is_none()).map(|survey| survey(&job)).transpose()?;
+            let output = mask::run(&Job { overview: overview.or(own.as_ref()), ..job }, step.filter.run)?;
+            rendered.overviews.push(own);
+            Ok(match (output, step.filter.select_points) {
+                (Output::Points(candidates), Some(select)) if self.selects_points => {
+                    Output::Points(select(settings, candidates))
+                }
+                (output, _) => output,
+            })
+        })?;
+        rendered.timings.steps.push(time);
+        let mut points = Vec::new();
+        match output {
+            Output::Colour(colour) => rendered.frame.colour = colour,
+            Output::Points(found) => points = found,
+            Output::Stage(data) => rendered.stage = Some(data),
+        }
+        rendered.points.push(points);
+        Ok(rendered)
+    }
+}
