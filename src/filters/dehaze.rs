@@ -1,6 +1,6 @@
 //! The dark channel prior (He, Sun and Tang 2009).
 
-use super::overview::Overview;
+use super::overview::{Overview, Survey};
 use super::{
     Declaration, Filter, Job, Kind, Output, Param, Range, Scale, Settings, Shape, Stage, StageData, StageKind,
 };
@@ -15,7 +15,7 @@ use crate::ops::separable::{Window, separable};
 
 pub static FILTER: Filter = Filter {
     overlap,
-    survey: Some(survey),
+    survey: Some(Survey { params: &[&AIRLIGHT, &RADIUS, &REFINE], run: survey }),
     ..Filter::new(
         Declaration {
             name: "dehaze",
@@ -101,7 +101,7 @@ fn dark_channel(on: &Backend, colour: &Planes, airlight: &[f32], radius: usize) 
     separable(on, &formula.run(on, "darkest", &Vec::from_iter(shares.reduce(Real::min)))?, radius, Window::Least)
 }
 
-/// Its numbers are the strength and then the airlight. Its planes are the dark channel, fitted to luma.
+/// Its numbers are the automatic strength and then the airlight. Its planes are the dark channel, fitted to luma.
 fn survey(job: &Job) -> Result<Overview> {
     let (on, settings, channels) = (job.on, job.settings, job.input.channels());
     let small = halve(on, job.input, 1.0)?;
@@ -114,13 +114,8 @@ fn survey(job: &Job) -> Result<Overview> {
         None => brightest_haze(&download(small.clone())?, &dark(&[1.0; 3])?),
     };
     airlight.iter_mut().for_each(|value| *value = value.max(0.01));
-    let strength = match settings.bound(&STRENGTH) {
-        Some(strength) => strength,
-        None => {
-            let [clear, hazy] = CLEAR_AND_HAZY;
-            FULL_STRENGTH * ((quantile(&dark(&airlight)?, 0.25) - clear) / (hazy - clear)).clamp(0.0, 1.0)
-        }
-    };
+    let [clear, hazy] = CLEAR_AND_HAZY;
+    let strength = FULL_STRENGTH * ((quantile(&dark(&airlight)?, 0.25) - clear) / (hazy - clear)).clamp(0.0, 1.0);
     let radius = fixed_radius(settings, job.scale).unwrap_or_else(|| job.share_of_side(DARK_RADIUS));
     let mut planes = dark_channel(on, job.input, &airlight, radius)?;
     if job.stage != Some(DARK) {
@@ -155,7 +150,8 @@ fn brightest_haze(pixels: &[f32], dark: &[f32]) -> Vec<f32> {
 
 fn run(job: &Job) -> Result<Output> {
     let (on, settings) = (job.on, job.settings);
-    let (strength, airlight) = (job.overview().numbers[0], &job.overview().numbers[1..]);
+    let (strength, airlight) =
+        (settings.bound(&STRENGTH).unwrap_or(job.overview().numbers[0]), &job.overview().numbers[1..]);
     let dark = || match fixed_radius(settings, job.scale) {
         Some(radius) => dark_channel(on, job.input, airlight, radius),
         None => job.spread_overview(),

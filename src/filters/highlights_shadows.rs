@@ -1,11 +1,11 @@
 use super::light::{EVEN_GAMMA, luminance};
-use super::overview::Overview;
+use super::overview::{Overview, Survey};
 use super::{Declaration, Filter, Job, Kind, Output, Param, Range};
 use crate::compute::Result;
 use crate::ops::formula::Real;
 
 pub static FILTER: Filter = Filter {
-    survey: Some(survey),
+    survey: Some(Survey { params: &[], run: survey }),
     ..Filter::new(
         Declaration {
             name: "highlights_shadows",

@@ -25,7 +25,7 @@ mod statistics;
 mod threshold;
 mod tone;
 
-pub use overview::Overview;
+pub use overview::{Overview, Survey};
 pub use param::{AUTO, FileKind, Kind, Param, Range, Value, parse_number};
 pub use presets::PRESETS;
 pub use settings::{SettingError, Settings, closest};
@@ -83,7 +83,7 @@ pub struct Filter {
     pub overlap: fn(&Settings, Scale) -> usize,
     pub run: fn(&Job) -> Result<Output>,
     /// For a filter that must know the whole picture: runs first, on a small copy of its input.
-    pub survey: Option<fn(&Job) -> Result<Overview>>,
+    pub survey: Option<Survey>,
     /// For a filter that yields points: picks the final ones from those of all tiles.
     pub select_points: Option<SelectPoints>,
 }

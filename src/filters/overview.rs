@@ -1,7 +1,7 @@
 //! What a filter learns once from a small copy of its whole input, so that zoom, crop, tiles and
 //! export size cannot change it.
 
-use super::{Job, Scale};
+use super::{Job, Param, Scale};
 use crate::compute::{Planes, Result};
 use crate::ops::formula::{Formula, Real};
 use crate::ops::resample::{Gain, resample};
@@ -9,6 +9,13 @@ use crate::ops::separable::{Window, separable};
 use crate::pixels::Size;
 
 const LONGEST_SIDE: usize = 512;
+
+#[derive(Debug)]
+pub struct Survey {
+    /// All that `run` may read. A change to any other parameter reuses its overview.
+    pub params: &'static [&'static Param],
+    pub run: fn(&Job) -> Result<Overview>,
+}
 
 #[derive(Clone)]
 pub struct Overview {

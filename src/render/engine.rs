@@ -9,7 +9,7 @@ use super::pair::Motion;
 use super::place::Place;
 use super::{Request, Result, StepTime, Timings};
 use crate::compute::{Backend, Work};
-use crate::filters::{Overview, Param, Scale, Settings, Stage, StageData, Step, crop};
+use crate::filters::{Job, Overview, Param, Scale, Settings, Stage, StageData, Step, Survey, crop};
 use crate::ops::Frame;
 use crate::ops::samples::unpack;
 use crate::pixels::{Point, Region, Size};
@@ -65,6 +65,8 @@ pub(super) struct Cache {
     inputs: HashMap<(u64, Region, Scale), (Frame, Vec<Work>)>,
     /// After the source and after each step, with a running hash of all that led there.
     results: Vec<(u64, Rendered)>,
+    /// For each step that has been surveyed: a hash of all that its survey read, what it found, and its time.
+    pub surveys: HashMap<usize, (u64, Overview, StepTime)>,
     pub framed_original: Option<FramedOriginal>,
 }
 
@@ -88,6 +90,18 @@ impl Cache {
         let (frame, work) = &self.inputs[&key];
         work.iter().for_each(|work| work.clone().add_to(log));
         Ok(frame.clone())
+    }
+
+    /// The overview for the step at `index`, whose input has the key `input`.
+    pub fn survey(&mut self, survey: &Survey, job: &Job, index: usize, input: u64) -> Result<(Overview, StepTime)> {
+        let read = Vec::from_iter(survey.params.iter().map(|param| job.settings.get(param)));
+        let key = digest((input, job.settings.about.name, read, job.stage));
+        if self.surveys.get(&index).is_none_or(|(known, ..)| *known != key) {
+            let (overview, time) = StepTime::measure(job.on, "Survey", || Ok((survey.run)(job)?))?;
+            self.surveys.insert(index, (key, overview, time));
+        }
+        let (_, overview, time) = &self.surveys[&index];
+        Ok((overview.clone(), time.clone()))
     }
 }
 
@@ -141,6 +155,7 @@ impl Engine {
         self.whole.results.clear();
         self.draft.results.clear();
         self.overview.results.clear();
+        self.overview.surveys.clear();
     }
 
     /// Lets go of everything but a pair's flow.
@@ -225,7 +240,7 @@ impl Engine {
         for index in cache.results.len()..bound.len() {
             let before = if is_tile { cache.results.pop() } else { cache.results.last().cloned() };
             let rendered = match (before, &request.source) {
-                (Some((_, before)), _) => place.run_step(
+                (Some(before), _) => place.run_step(
                     cache,
                     steps[index - 1],
                     &bound[index],

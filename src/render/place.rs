@@ -47,7 +47,7 @@ impl Place<'_> {
         step: &Step,
         bound: &Bound,
         overview: Option<&Overview>,
-        mut rendered: Rendered,
+        (input_key, mut rendered): (u64, Rendered),
     ) -> Result<Rendered> {
         let Self { on, region, core, scale, .. } = *self;
         let mut pictures = Vec::new();
@@ -69,10 +69,11 @@ impl Place<'_> {
             transfer,
             overview,
         };
-        let (output, time) = StepTime::measure(on, step.filter.about.label, || {
-            let own = step.filter.survey.filter(|_| overview.is_none()).map(|survey| survey(&job)).transpose()?;
-            let output = mask::run(&Job { overview: overview.or(own.as_ref()), ..job }, step.filter.run)?;
-            rendered.overviews.push(own);
+        let own = step.filter.survey.as_ref().filter(|_| overview.is_none());
+        let own = own.map(|survey| cache.survey(survey, &job, rendered.overviews.len(), input_key)).transpose()?;
+        let job = Job { overview: overview.or(own.as_ref().map(|(overview, _)| overview)), ..job };
+        let (output, mut time) = StepTime::measure(on, step.filter.about.label, || {
+            let output = mask::run(&job, step.filter.run)?;
             Ok(match (output, step.filter.select_points) {
                 (Output::Points(candidates), Some(select)) if self.selects_points => {
                     Output::Points(select(settings, candidates))
@@ -80,6 +81,8 @@ impl Place<'_> {
                 (output, _) => output,
             })
         })?;
+        own.iter().for_each(|(_, more)| time.add(more));
+        rendered.overviews.push(own.map(|(overview, _)| overview));
         rendered.timings.steps.push(time);
         let mut points = Vec::new();
         match output {

@@ -2,10 +2,12 @@
 
 use std::cell::Cell;
 
+use lightbench::compute::Backend;
 use lightbench::filters::interpolation::INTERPOLATION;
 use lightbench::filters::{FILTERS, Filter, Kind, Scale, StageKind, Step, Value, mask};
 use lightbench::pixels::{Depth, Picture, Region, Size};
-use lightbench::render::{Form, Pass, Request};
+use lightbench::recipe::Library;
+use lightbench::render::{Engine, Form, Pass, Request};
 
 use crate::oracle::Image;
 use crate::scenes::{photo, relit};
@@ -171,6 +173,23 @@ fn a_draft_at_full_size_is_exact_where_it_is_seen() {
             Image::from_fn(part.size, image.channels, |x, y, c| image.at(part.x + x, part.y + y, c))
         };
         assert_within(&engine, crop(&image, inner).largest_error(&crop(&exact, seen)), 2e-5, filter.about.name);
+    }
+}
+
+#[test]
+fn nothing_stale_is_reused_after_a_change() {
+    let picture = photo(Size::new(60, 40), 3);
+    let [mut used, _] = engines();
+    for filter in FILTERS {
+        let mut request = still(&picture, &format!("tone {}", busy(filter.about.name)));
+        render(&mut used, &request);
+        let changes =
+            extremes(filter).into_iter().map(|step| (1, step)).chain([(0, "tone:exposure=1".parse().unwrap())]);
+        for (index, step) in changes {
+            request.recipe.steps[index] = step;
+            let mut fresh = Engine::new(Backend::cpu(None).unwrap(), Library::default());
+            assert!(render(&mut used, &request) == render(&mut fresh, &request), "{}", request.recipe.steps[index]);
+        }
     }
 }
 
