@@ -13,7 +13,7 @@ use crate::pixels::{Picture, Region, Size};
 /// An exact result that is expected within this time needs no draft.
 const NO_DRAFT_WITHIN: Duration = Duration::from_millis(35);
 /// Drafts are made coarser until they take about this long.
-const DRAFT_BUDGET: Duration = Duration::from_millis(30);
+const DRAFT_BUDGET: Duration = Duration::from_millis(20);
 /// How long a slider must rest before a slow exact result is started.
 const REST: Duration = Duration::from_millis(100);
 /// A run that included one-off costs is repeated for its timing, unless it took longer than this.
@@ -134,7 +134,7 @@ impl State {
         if self.engine.backend().set_ups() == set_ups {
             if time > DRAFT_BUDGET {
                 self.coarsening = (self.coarsening + 1).min(MOST_COARSENING);
-            } else if time < DRAFT_BUDGET / 6 {
+            } else if time < DRAFT_BUDGET / 5 {
                 self.coarsening = self.coarsening.saturating_sub(1);
             }
         }
