@@ -207,7 +207,8 @@ kernel void window_gaps(Input pieces, int2 size, int count, Output gaps) {
         call;                                                                                                    \
     }
 
+// No name may start another: Oclgrind would add up their local memory.
 #define WINDOW_KERNELS(name)                                                                                     \
-    WINDOW_KERNEL(name, walk_strip(job, radius, tile, gaps, false, lines, totals))                               \
+    WINDOW_KERNEL(name##_plain, walk_strip(job, radius, tile, gaps, false, lines, totals))                       \
     WINDOW_KERNEL(name##_exact, walk_strip(job, radius, tile, gaps, true, lines, totals))                        \
     WINDOW_KERNEL(name##_pieces, sum_pieces(job, radius, gaps, lines))

@@ -197,7 +197,7 @@ fn listings_and_bench_print_json() {
     );
 
     let report = json("bench a.png --size 64x48 --filter guided:guide=b.png --device opencl --runs 3");
-    assert_eq!((&report["width"], &report["work"][0]["name"]), (&Value::from(64), &Value::from("guided_fit")));
+    assert_eq!((&report["width"], &report["work"][0]["name"]), (&Value::from(64), &Value::from("guided_fit_plain")));
     assert!(report["kernel_ms"].as_f64().unwrap() > 0.0 && report["median_ms"].as_f64().unwrap() > 0.0);
     assert!(json("bench a.png b.png --runs 1 --device cpu")["further_theta_ms"].is_f64());
     assert!(json("bench --size 48x32 --runs 1 --device cpu").as_array().unwrap().len() > 10);

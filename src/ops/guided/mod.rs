@@ -72,7 +72,7 @@ impl Guided {
                 };
                 let fit = WindowPass {
                     source: kernel_source!("guided", after "window_means"),
-                    names: ["guided_fit", "guided_fit_exact", "guided_fit_pieces"],
+                    names: ["guided_fit_plain", "guided_fit_exact", "guided_fit_pieces"],
                     defines: &defines(1),
                     inputs: model.inputs(),
                     values: model.moments(),
@@ -82,7 +82,7 @@ impl Guided {
                 };
                 fit.run(on, cl, [guide, source, source], &coefficients)?;
                 let apply = WindowPass {
-                    names: ["guided_apply", "guided_apply_exact", "guided_apply_pieces"],
+                    names: ["guided_apply_plain", "guided_apply_exact", "guided_apply_pieces"],
                     defines: &defines(0),
                     inputs: model.coefficients(),
                     values: model.coefficients(),
