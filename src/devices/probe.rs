@@ -73,7 +73,7 @@ fn self_test(device: &DeviceInfo) -> Result<(), String> {
         Picture::from_fn(Size::new(300, 40), 3, |x, y, channel| ((x * x + y * 31 + channel * 67) % 256) as f32 / 255.0);
     let filter = |on: Backend| {
         let planes = unpack(&on, &picture, picture.size.whole(), 1)?.colour.with_unit_range(true);
-        let guided = Guided { radius: 8, damping: 0.01, detail: 0.0, least: f32::MIN, greatest: f32::MAX };
+        let guided = Guided::smoothing(8, 0.01);
         to_picture(&on, &Frame::opaque(guided.run(&on, &planes, &planes)?))
     };
     let both = || Ok((filter(Backend::cpu(None)?)?, filter(Backend::OpenCl(OpenCl::open(device, None)?))?));

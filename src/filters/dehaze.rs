@@ -1,6 +1,6 @@
 //! The dark channel prior (He, Sun and Tang 2009).
 
-use super::overview::{Overview, Survey};
+use super::overview::{Overview, Survey, fitted};
 use super::{
     Declaration, Filter, Job, Kind, Output, Param, Range, Scale, Settings, Shape, Stage, StageData, StageKind,
 };
@@ -162,7 +162,7 @@ fn run(job: &Job) -> Result<Output> {
     let formula = job.formula();
     let colour = formula.channels(job.input);
     let refined = if is_guided(settings) {
-        job.fitted(&formula, &job.spread_overview()?, luma_of(&colour)).max(0.0)
+        fitted(&formula, &job.spread_overview()?, luma_of(&colour)).max(0.0)
     } else {
         let bilateral =
             Bilateral { radius: job.scale.radius(BILATERAL_RADIUS), range_sigma: 28.0 / 255.0, spatial_sigma: 0.0 };

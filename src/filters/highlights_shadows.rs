@@ -1,5 +1,5 @@
 use super::light::{EVEN_GAMMA, luminance};
-use super::overview::{Overview, Survey};
+use super::overview::{Overview, Survey, fitted};
 use super::{Declaration, Filter, Job, Kind, Output, Param, Range};
 use crate::compute::Result;
 use crate::ops::formula::Real;
@@ -53,7 +53,7 @@ fn run(job: &Job) -> Result<Output> {
         (job.spread_overview()?, [&HIGHLIGHTS, &SHADOWS].map(|param| job.settings.number(param)));
     let relit = job.in_light("highlights_shadows", |formula, light| {
         // The ramps are wide enough that a brighter area never ends up the darker.
-        let area = job.fitted(formula, &fit, lightness(&light));
+        let area = fitted(formula, &fit, lightness(&light));
         let gain = (area.ramp(0.3, 1.0) * highlights + area.ramp(0.7, 0.0) * (2.0 * shadows)).exp2();
         light.into_iter().map(|light| light * gain).collect()
     });

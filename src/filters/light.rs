@@ -4,7 +4,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 
 use crate::compute::{Planes, Result};
 use crate::ops::formula::{Formula, Real};
-use crate::pixels::{HDR_WHITE, Transfer};
+use crate::pixels::{HDR_WHITE, HLG, PQ, Transfer};
 
 use super::Job;
 
@@ -12,9 +12,6 @@ use super::Job;
 pub const GREY: f32 = 0.18;
 /// Light to the power of its inverse rises about evenly to the eye.
 pub const EVEN_GAMMA: f32 = 2.2;
-
-const PQ: [f32; 5] = [1305.0 / 8192.0, 2523.0 / 32.0, 107.0 / 128.0, 2413.0 / 128.0, 2392.0 / 128.0];
-const HLG: [f32; 3] = [0.178_832_77, 0.284_668_92, 0.559_910_7];
 
 impl Job<'_> {
     /// Runs `adjust` on the light of the input's channels.

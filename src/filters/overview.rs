@@ -30,6 +30,12 @@ impl Overview {
     }
 }
 
+/// What [`Job::fit`] found, applied to a guide of the formula's size.
+pub(super) fn fitted<'f>(formula: &'f Formula, fit: &Planes, guide: Real<'f>) -> Real<'f> {
+    let fit = formula.channels(fit);
+    fit[0] * guide + fit[1]
+}
+
 impl Job<'_> {
     pub(super) fn overview(&self) -> &Overview {
         self.overview.expect("the engine has surveyed a filter that asks for it")
@@ -50,12 +56,6 @@ impl Job<'_> {
         let [source, guide, product, square] = formula.channels(&moments)[..] else { unreachable!() };
         let slope = (product - source * guide) / ((square - guide * guide).max(0.0) + eps);
         mean(formula.run(self.on, "fit", &[slope, source - slope * guide])?)
-    }
-
-    /// The overview's fit, applied to a guide of this run's own size.
-    pub(super) fn fitted<'f>(&self, formula: &'f Formula, fit: &Planes, guide: Real<'f>) -> Real<'f> {
-        let fit = formula.channels(fit);
-        fit[0] * guide + fit[1]
     }
 
     pub(super) fn spread_overview(&self) -> Result<Planes> {

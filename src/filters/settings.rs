@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 
-use super::{Declaration, FileKind, Kind, Param, Value, mask};
+use super::{Declaration, FileKind, Kind, Param, Value, crop, mask};
 use crate::pixels::LUMA_WEIGHTS;
 
 #[derive(Debug, thiserror::Error)]
@@ -124,6 +124,10 @@ impl Settings {
 
     pub fn bound(&self, param: &Param) -> Option<f32> {
         if let Value::Number(number) = self.get(param) { Some(*number as f32) } else { None }
+    }
+
+    pub fn is_crop(&self) -> bool {
+        self.about.name == crop::FILTER.about.name
     }
 
     pub fn numbers(&self, param: &Param) -> &[f64] {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{FILTERS, Filter, Scale, SettingError, Settings, Value, closest, crop, mask};
+use super::{FILTERS, Filter, Scale, SettingError, Settings, Value, closest, mask};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -19,7 +19,7 @@ impl Step {
     }
 
     pub fn is_crop(&self) -> bool {
-        std::ptr::eq(self.filter, &crop::FILTER)
+        self.settings.is_crop()
     }
 
     /// How far beyond a pixel the filter or its mask looks.

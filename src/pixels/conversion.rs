@@ -14,6 +14,9 @@ const STEPS: usize = 4096;
 const PIXELS_PER_TASK: usize = 1 << 14;
 /// The brightness of white in HDR video, in candelas a square metre (ITU-R BT.2408).
 pub const HDR_WHITE: f32 = 203.0;
+/// The constants of ITU-R BT.2100: m1, m2, c1, c2 and c3 for PQ, and a, b and c for HLG.
+pub const PQ: [f32; 5] = [1305.0 / 8192.0, 2523.0 / 32.0, 107.0 / 128.0, 2413.0 / 128.0, 2392.0 / 128.0];
+pub const HLG: [f32; 3] = [0.178_832_77, 0.284_668_92, 0.559_910_7];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -124,19 +127,15 @@ fn linear_to_srgb(light: f32) -> f32 {
 }
 
 fn pq_to_linear(value: f32) -> f32 {
-    let power = value.clamp(0.0, 1.0).powf(32.0 / 2523.0);
-    let ratio = (power - 107.0 / 128.0).max(0.0) / (2413.0 / 128.0 - 2392.0 / 128.0 * power);
-    ratio.powf(8192.0 / 1305.0) * 10_000.0 / HDR_WHITE
+    let power = value.clamp(0.0, 1.0).powf(PQ[1].recip());
+    let ratio = (power - PQ[2]).max(0.0) / (PQ[3] - PQ[4] * power);
+    ratio.powf(PQ[0].recip()) * 10_000.0 / HDR_WHITE
 }
 
 /// As a display of 1000 candelas a square metre shows it, with its gamma taken per channel.
 fn hlg_to_linear(value: f32) -> f32 {
     let value = value.clamp(0.0, 1.0);
-    let scene = if value <= 0.5 {
-        value * value / 3.0
-    } else {
-        (((value - 0.559_910_7) / 0.178_832_77).exp() + 0.284_668_92) / 12.0
-    };
+    let scene = if value <= 0.5 { value * value / 3.0 } else { (((value - HLG[2]) / HLG[0]).exp() + HLG[1]) / 12.0 };
     scene.powf(1.2) * 1000.0 / HDR_WHITE
 }
 

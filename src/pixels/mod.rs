@@ -9,7 +9,7 @@ mod picture;
 
 pub use affine::{Affine, Framing};
 pub use colour::{Colour, Light, Primaries, SRGB_PRIMARIES, Transfer};
-pub use conversion::{Conversion, HDR_WHITE, Target};
+pub use conversion::{Conversion, HDR_WHITE, HLG, PQ, Target};
 pub use geometry::{Point, Region, Size};
 pub use picture::{Depth, Layout, Picture, Sample, Samples};
 

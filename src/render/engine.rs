@@ -9,7 +9,7 @@ use super::pair::Motion;
 use super::place::Place;
 use super::{Request, Result, StepTime, Timings};
 use crate::compute::{Backend, Work};
-use crate::filters::{Job, Overview, Param, Scale, Settings, Stage, StageData, Step, Survey, crop};
+use crate::filters::{Job, Overview, Param, Scale, Settings, Stage, StageData, Step, Survey};
 use crate::ops::Frame;
 use crate::ops::samples::unpack;
 use crate::pixels::{Point, Region, Size};
@@ -115,7 +115,7 @@ pub(super) struct Bound<'a> {
 impl Bound<'_> {
     fn key_after(&self, before: u64) -> u64 {
         // A crop is made after the filters, so moving it must not rerun those below it.
-        let settings = Some(self.settings).filter(|settings| settings.about.name != crop::FILTER.about.name);
+        let settings = Some(self.settings).filter(|settings| !settings.is_crop());
         digest((before, settings, self.stage, self.files.iter().map(|(_, asset)| asset.id).collect::<Vec<_>>()))
     }
 }

@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, owner: Owner, settings: &mut Settings, focus: &mut Focu
     for param in about.params.iter().filter(|param| param.name != THETA.name) {
         parameter(ui, owner, settings, param, focus, actions);
     }
-    if about.name == crop::FILTER.about.name {
+    if settings.is_crop() {
         crop::follow_turn(&before, settings);
     }
     // The overlay would hide what the filter's own sliders do.
