@@ -20,6 +20,8 @@ pub mod recipe;
 
 pub mod render;
 
+pub mod tuning;
+
 pub mod export;
 
 pub mod display;

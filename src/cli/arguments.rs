@@ -1,18 +1,20 @@
 //! What can be typed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::Usage;
+use crate::compute::opencl::KernelFolder;
 use crate::devices::{self, Choice};
 use crate::export::{Export, Frames};
 use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD, THETA};
 use crate::filters::{Stage, Step, Value};
 use crate::media::{Destination, LARGEST_PICTURE};
-use crate::pixels::{Depth, Size};
-use crate::recipe::{Library, Recipe};
+use crate::pixels::{Depth, Region, Size};
+use crate::recipe::{Asset, Library, Recipe};
 use crate::render::{Engine, cut_at_stage};
 
 /// Edge-aware filters and frame interpolation, live on OpenCL. Without a command it opens the window.
@@ -39,6 +41,12 @@ pub enum Command {
     Apply(Apply),
     /// Make a frame between two others
     Interpolate(Interpolate),
+    /// Measure how far two pictures are apart: psnr, ssim, mae and max_error
+    Compare(super::compare::Compare),
+    /// Make a sheet of results for one or two parameters
+    Sweep(super::tuning::Sweep),
+    /// Search for the settings that come closest to a reference picture
+    Tune(super::tuning::Tune),
     /// Time filters or interpolation, or with neither the whole suite
     Bench(Bench),
     /// Test the OpenCL devices and list them
@@ -63,10 +71,13 @@ pub enum Command {
 pub struct Device {
     /// auto (the best GPU, or else cpu), cpu, opencl or opencl:N
     #[arg(long = "device", value_name = "DEVICE", global = true, default_value_t)]
-    pub choice: Choice,
+    choice: Choice,
     /// The most device memory to use; larger pictures are done in tiles
     #[arg(long, value_name = "MIB", global = true, value_parser = parse_memory)]
     memory: Option<u32>,
+    /// Take kernels from the .cl files in this folder. The window reloads them when they are saved
+    #[arg(long, value_name = "FOLDER", global = true)]
+    kernels: Option<PathBuf>,
 }
 
 impl Device {
@@ -74,8 +85,22 @@ impl Device {
         self.memory.map(|mebibytes| (mebibytes as usize) << 20)
     }
 
+    pub fn choice(&self) -> Result<Choice, Usage> {
+        match (self.choice, &self.kernels) {
+            (Choice::Cpu, Some(_)) => Err(Usage("--kernels needs an OpenCL device; leave out --device cpu".into())),
+            (Choice::Auto, Some(_)) => Ok(Choice::OpenCl(None)),
+            (choice, _) => Ok(choice),
+        }
+    }
+
+    pub fn kernels(&self) -> Result<Option<Arc<KernelFolder>>> {
+        Ok(self.kernels.as_deref().map(KernelFolder::open).transpose()?)
+    }
+
     pub fn engine(&self) -> Result<Engine> {
-        Ok(Engine::new(devices::open(&std::env::current_exe()?, self.choice, self.memory_limit())?, Library::default()))
+        let (choice, kernels) = (self.choice()?, self.kernels()?);
+        let backend = devices::open(&std::env::current_exe()?, choice, self.memory_limit())?;
+        Ok(Engine::new(backend.with_kernels(kernels.as_ref()), Library::default()))
     }
 }
 
@@ -99,6 +124,13 @@ impl Stack {
         recipe.steps.extend_from_slice(&self.filters);
         Ok(recipe)
     }
+
+    /// `pair` is given when there are two frames.
+    pub fn read_for(&self, pair: Option<&Interpolation>) -> Result<Recipe> {
+        let mut recipe = self.read()?;
+        pair.map(|pair| pair.apply_to(&mut recipe)).transpose()?;
+        Ok(recipe)
+    }
 }
 
 #[derive(Args)]
@@ -113,10 +145,7 @@ pub struct Work {
 impl Work {
     /// `pair` is given when there are two frames.
     pub fn read(&self, pair: Option<&Interpolation>) -> Result<(Recipe, Option<Stage>)> {
-        let mut recipe = self.stack.read()?;
-        if let Some(pair) = pair {
-            pair.apply_to(&mut recipe)?;
-        }
+        let mut recipe = self.stack.read_for(pair)?;
         let stage = self.stage.as_deref().map(|name| cut_at_stage(&mut recipe, pair.is_some(), name));
         let stage = stage.transpose().map_err(Usage)?;
         Ok((recipe, stage))
@@ -140,6 +169,15 @@ pub struct Interpolation {
 }
 
 impl Interpolation {
+    pub fn for_second_frame(&self, second: Option<&Path>) -> Result<Option<&Self>, Usage> {
+        match second {
+            None if *self != Self::default() => {
+                Err(Usage("--theta, --method and the flows need a second frame".into()))
+            }
+            second => Ok(second.map(|_| self)),
+        }
+    }
+
     fn apply_to(&self, recipe: &mut Recipe) -> Result<(), Usage> {
         for (param, text) in [(&THETA, &self.theta), (&METHOD, &self.method)] {
             if let Some(text) = text {
@@ -152,6 +190,19 @@ impl Interpolation {
             }
         }
         Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct Overwrite {
+    /// Replace an output that exists
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Overwrite {
+    pub fn destination(&self, path: &Path) -> Destination {
+        Destination { path: path.to_owned(), overwrite: self.overwrite }
     }
 }
 
@@ -176,9 +227,8 @@ pub struct Output {
     /// Bits for each sample: 8, 16 or 32 (float) [default: the input's]
     #[arg(long, value_parser = parse_depth)]
     depth: Option<Depth>,
-    /// Replace an output that exists
-    #[arg(long)]
-    overwrite: bool,
+    #[command(flatten)]
+    overwrite: Overwrite,
     /// Leave an output that exists as it is, and carry on
     #[arg(long, conflicts_with = "overwrite")]
     pub skip_existing: bool,
@@ -186,9 +236,9 @@ pub struct Output {
 
 impl Output {
     pub fn export(&self, frames: Option<Frames>) -> Export {
-        let Self { depth, quality, size, srgb: to_srgb, keep_location, overwrite, .. } = *self;
+        let Self { depth, quality, size, srgb: to_srgb, keep_location, .. } = *self;
         Export {
-            destination: Destination { path: self.path.clone(), overwrite },
+            destination: self.overwrite.destination(&self.path),
             depth,
             quality,
             size,
@@ -254,10 +304,28 @@ pub struct Bench {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Print the median run's steps and kernels as CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
     #[command(flatten)]
     pub interpolation: Interpolation,
     #[command(flatten)]
     pub work: Work,
+}
+
+/// Both at once.
+pub fn open_all([first, second]: [&PathBuf; 2]) -> Result<[Arc<Asset>; 2]> {
+    let (first, second) = rayon::join(|| Asset::open(first), || Asset::open(second));
+    Ok([first?, second?])
+}
+
+pub fn parse_region(text: &str) -> Result<Region, &'static str> {
+    let corner = |text: &str| text.parse::<u32>().ok().map(|at| at as usize);
+    let region = match Vec::from_iter(text.split('+'))[..] {
+        [size, x, y] => parse_size(size).ok().zip(corner(x).zip(corner(y))),
+        _ => None,
+    };
+    region.map(|(size, (x, y))| Region { x, y, size }).ok_or("write it like 640x480+100+50")
 }
 
 fn parse_memory(text: &str) -> Result<u32, &'static str> {
@@ -273,7 +341,7 @@ fn parse_depth(text: &str) -> Result<Depth, &'static str> {
     }
 }
 
-fn parse_bounds(text: &str) -> Result<Size, String> {
+pub fn parse_bounds(text: &str) -> Result<Size, String> {
     let square = text.parse().ok().filter(|side| *side > 0).map(|side| Size::new(side, side));
     square.or_else(|| parse_size(text).ok()).ok_or("write it like 1920x1080, or like 2048 for the longer side".into())
 }

@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::arguments::{Bench, Device, Interpolation};
+use super::arguments::{Bench, Device};
 use super::{Usage, suite};
 use crate::compute::{self, Work, WorkKind};
+use crate::export::{Notation, Table, milliseconds};
 use crate::media;
+use crate::ops::bandwidth::bandwidth;
 use crate::pixels::Size;
 use crate::recipe::{Asset, Source};
 use crate::render::{self, Engine, Pass, Request, Timings};
@@ -31,6 +33,10 @@ pub struct Report {
     pub kernel_ms: f64,
     transfer_ms: f64,
     work: Vec<WorkReport>,
+    /// Of a plain copy on the device, read and written.
+    bandwidth_gb_s: f64,
+    #[serde(skip)]
+    median: Timings,
     /// Bringing the inputs to the device, which is not part of a run.
     upload_ms: f64,
     /// For a pair whose flow is computed: a run with the flow already known.
@@ -44,21 +50,20 @@ struct WorkReport {
     kind: WorkKind,
     runs: usize,
     ms: f64,
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    (time.as_secs_f64() * 1e7).round() / 1e4
+    bandwidth_share: Option<f64>,
 }
 
 pub fn bench(device: &Device, arguments: &Bench) -> Result<()> {
-    if arguments.second.is_none() && arguments.interpolation != Interpolation::default() {
-        bail!(Usage("--theta, --method and the flows need a second frame".into()));
-    }
-    let (recipe, stage) = arguments.work.read(arguments.second.as_ref().map(|_| &arguments.interpolation))?;
+    let (recipe, stage) =
+        arguments.work.read(arguments.interpolation.for_second_frame(arguments.second.as_deref())?)?;
     let first = arguments.input.as_deref().map_or_else(|| Ok(Asset::sample()), Asset::open)?;
     let mut engine = device.engine()?;
+    let bandwidth = bandwidth(engine.backend())?;
     if arguments.second.is_none() && arguments.work.stack.is_empty() {
-        return suite::run(&mut engine, &first, arguments);
+        if arguments.csv {
+            bail!(Usage("--csv is for one piece of work; give a --filter, or use --json for the suite".into()));
+        }
+        return suite::run(&mut engine, &first, bandwidth, arguments);
     }
     let sized = |asset: Arc<Asset>| arguments.size.map_or_else(|| asset.clone(), |size| resized(&asset, size));
     let source = match &arguments.second {
@@ -73,15 +78,21 @@ pub fn bench(device: &Device, arguments: &Bench) -> Result<()> {
     {
         engine.library().insert(kind, sized(engine.library().get(path, kind)?));
     }
-    let report = measure(&mut engine, &Request { source, recipe, stage }, arguments.runs)?;
+    let report = measure(&mut engine, &Request { source, recipe, stage }, bandwidth, arguments.runs)?;
     let mut output = std::io::stdout().lock();
-    if arguments.json {
+    if arguments.csv {
+        let table = Table::of_timings(&[(report.device, Some(bandwidth), report.median)]);
+        return table.print(Notation::Csv, output).map_err(|error| anyhow::anyhow!(error));
+    } else if arguments.json {
         return Ok(writeln!(output, "{}", serde_json::to_string_pretty(&report)?)?);
     }
     writeln!(output, "{}×{} on {}, {} runs", report.width, report.height, report.device, report.runs)?;
     writeln!(output, "{:<24}{:>10.3} ms  ({:.3} to {:.3})", "median", report.median_ms, report.min_ms, report.max_ms)?;
     for work in &report.work {
-        writeln!(output, "  {:<22}{:>10.3} ms  ×{}", work.name, work.ms, work.runs)?;
+        let share =
+            work.bandwidth_share.map(|share| format!("{:>4.0}% of {:.0} GB/s", 100.0 * share, report.bandwidth_gb_s));
+        let line = format!("  {:<22}{:>10.3} ms  ×{:<4}{}", work.name, work.ms, work.runs, share.unwrap_or_default());
+        writeln!(output, "{}", line.trim_end())?;
     }
     if let Some(time) = report.further_theta_ms {
         writeln!(output, "{:<24}{time:>10.3} ms", "a further theta")?;
@@ -93,7 +104,7 @@ pub fn resized(asset: &Asset, size: Size) -> Arc<Asset> {
     Asset::new(&asset.path, media::resized(&asset.picture, size))
 }
 
-pub fn measure(engine: &mut Engine, request: &Request, runs: u32) -> Result<Report> {
+pub fn measure(engine: &mut Engine, request: &Request, bandwidth: f64, runs: u32) -> Result<Report> {
     engine.free_caches();
     run_once(engine, request)?;
     let start = Instant::now();
@@ -106,7 +117,7 @@ pub fn measure(engine: &mut Engine, request: &Request, runs: u32) -> Result<Repo
     let (work, of_kind) = (median.work(), |work: &[Work], kind| {
         milliseconds(work.iter().filter(|work| work.kind == kind).map(|work| work.time).sum())
     });
-    let mut without_flow: Vec<Duration> = all.iter().map(|run| run.steps.iter().map(|step| step.wall).sum()).collect();
+    let mut without_flow: Vec<Duration> = all.iter().map(Timings::of_steps).collect();
     without_flow.sort();
     Ok(Report {
         device: engine.backend().name(),
@@ -120,8 +131,16 @@ pub fn measure(engine: &mut Engine, request: &Request, runs: u32) -> Result<Repo
         transfer_ms: of_kind(&work, WorkKind::Transfer),
         work: work
             .iter()
-            .map(|work| WorkReport { name: work.name, kind: work.kind, runs: work.runs, ms: milliseconds(work.time) })
+            .map(|work| WorkReport {
+                name: work.name,
+                kind: work.kind,
+                runs: work.runs,
+                ms: milliseconds(work.time),
+                bandwidth_share: work.share_of(bandwidth),
+            })
             .collect(),
+        bandwidth_gb_s: (bandwidth / 1e8).round() / 10.0,
+        median: median.clone(),
         upload_ms: milliseconds(median.loading.iter().map(|work| work.time).sum()),
         further_theta_ms: median.flow.as_ref().map(|_| milliseconds(without_flow[all.len() / 2])),
     })

@@ -3,8 +3,11 @@
 mod apply;
 mod arguments;
 mod bench;
+mod compare;
 mod listings;
+mod progress;
 mod suite;
+mod tuning;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -65,6 +68,9 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Some(Command::Apply(arguments)) => apply::apply(&device, &arguments),
         Some(Command::Interpolate(arguments)) => apply::interpolate(&device, &arguments),
+        Some(Command::Compare(arguments)) => compare::compare(&device, &arguments),
+        Some(Command::Sweep(arguments)) => tuning::sweep(&device, &arguments),
+        Some(Command::Tune(arguments)) => tuning::tune(&device, &arguments),
         Some(Command::Bench(arguments)) => bench::bench(&device, &arguments),
         Some(Command::Devices { json }) => listings::devices(json),
         Some(Command::Filters { json }) => listings::filters(json),
@@ -75,10 +81,11 @@ fn run(cli: Cli) -> Result<()> {
 
 fn window(device: &Device, files: Vec<PathBuf>, stack: &Stack) -> Result<()> {
     let (recipe, program) = (stack.read()?, std::env::current_exe()?);
-    if let Choice::OpenCl(_) = device.choice {
-        Survey::remembered(&program).resolve(device.choice)?;
+    let (choice, kernels) = (device.choice()?, device.kernels()?);
+    if let Choice::OpenCl(_) = choice {
+        Survey::remembered(&program).resolve(choice)?;
     }
-    let launch = ui::Launch { files, recipe, device: device.choice, memory_limit: device.memory_limit(), program };
+    let launch = ui::Launch { files, recipe, device: choice, kernels, memory_limit: device.memory_limit(), program };
     ui::run(launch).map_err(|error| {
         anyhow::anyhow!(
             "the window could not be opened ({error}); `lightbench --help` lists the commands that need none"

@@ -52,7 +52,7 @@ struct Row {
     report: Report,
 }
 
-pub fn run(engine: &mut Engine, photo: &Asset, arguments: &Bench) -> Result<()> {
+pub fn run(engine: &mut Engine, photo: &Asset, bandwidth: f64, arguments: &Bench) -> Result<()> {
     let rgb = Asset::new("colour", crate::media::with_layout(&photo.picture, Layout::opaque(3)).into_owned());
     let colour = resized(&rgb, arguments.size.unwrap_or(PHOTO));
     let grey = luma_of("grey", &colour);
@@ -97,7 +97,7 @@ pub fn run(engine: &mut Engine, photo: &Asset, arguments: &Bench) -> Result<()> 
         };
         let stage = (!stage.is_empty()).then(|| cut_at_stage(&mut recipe, source.is_pair(), stage));
         let (stage, size) = (stage.transpose().map_err(anyhow::Error::msg)?, source.size().to_string());
-        let report = measure(engine, &Request { source, recipe, stage }, arguments.runs)?;
+        let report = measure(engine, &Request { source, recipe, stage }, bandwidth, arguments.runs)?;
         if !arguments.json {
             writeln!(output, "{name:<46}{size:>11}{:>12.3}{:>12.3}", report.median_ms, report.kernel_ms)?;
             if let Some(time) = report.further_theta_ms.filter(|_| stage.is_none()) {

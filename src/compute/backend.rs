@@ -1,9 +1,10 @@
 //! What the two back ends have in common.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::cpu::Cpu;
-use super::opencl::OpenCl;
+use super::opencl::{KernelFolder, OpenCl};
 use super::{Buffer, Cancel, Planes, Result};
 use crate::pixels::Size;
 
@@ -25,6 +26,14 @@ impl Backend {
             Self::Cpu(cpu) => Cpu::with_pool(cpu.pool.clone()).map(Self::Cpu),
             Self::OpenCl(cl) => cl.sibling().map(Self::OpenCl),
         }
+    }
+
+    /// Takes kernels from `folder`, as all its siblings then do. It must come before any work.
+    pub fn with_kernels(self, folder: Option<&Arc<KernelFolder>>) -> Self {
+        if let (Self::OpenCl(cl), Some(folder)) = (&self, folder) {
+            cl.take_kernels_from(folder);
+        }
+        self
     }
 
     pub fn name(&self) -> String {
@@ -111,6 +120,11 @@ impl Backend {
         }
     }
 
+    /// Changes when the kernels do, which makes earlier results void.
+    pub fn kernel_revision(&self) -> u64 {
+        if let Self::OpenCl(cl) = self { cl.kernel_revision() } else { 0 }
+    }
+
     pub fn release_idle_memory(&self) {
         match self {
             Self::Cpu(cpu) => cpu.pool.release_idle(),
@@ -133,14 +147,23 @@ pub struct Work {
     pub kind: WorkKind,
     pub runs: usize,
     pub time: Duration,
+    /// The least that it must read and write, or 0 if that is not known.
+    pub bytes: usize,
 }
 
 impl Work {
+    /// How much of a device's `bandwidth`, in bytes a second, a kernel has used.
+    pub fn share_of(&self, bandwidth: f64) -> Option<f64> {
+        (self.kind == WorkKind::Kernel && self.bytes > 0 && !self.time.is_zero())
+            .then(|| self.bytes as f64 / self.time.as_secs_f64() / bandwidth)
+    }
+
     pub fn add_to(self, log: &mut Vec<Self>) {
         match log.iter_mut().find(|work| work.name == self.name) {
             Some(work) => {
                 work.runs += self.runs;
                 work.time += self.time;
+                work.bytes += self.bytes;
             }
             None => log.push(self),
         }

@@ -65,7 +65,8 @@ impl Cpu {
         } else {
             self.threads.install(|| tasks.into_par_iter().with_max_len(1).map(attempt).collect())
         };
-        Work { name, kind: WorkKind::Kernel, runs: 1, time: start.elapsed() }.add_to(&mut self.log.borrow_mut());
+        Work { name, kind: WorkKind::Kernel, runs: 1, time: start.elapsed(), bytes: 0 }
+            .add_to(&mut self.log.borrow_mut());
         cancel.check().and(results)
     }
 

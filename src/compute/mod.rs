@@ -28,6 +28,8 @@ pub enum Error {
     OpenCl(opencl3::error_codes::ClError),
     #[error("the OpenCL program {program} did not build; update the driver or use --device cpu\n{log}")]
     Build { program: &'static str, log: String },
+    #[error("{}: {problem}", path.display())]
+    KernelFolder { path: std::path::PathBuf, problem: String },
     #[error("the device's work-groups are too small for the kernel {0}; use --device cpu")]
     GroupTooSmall(&'static str),
     #[error("could not start threads: {0}")]

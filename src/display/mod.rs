@@ -9,7 +9,7 @@ mod sharing;
 mod table;
 mod texture;
 
-pub use screen::{Reader, Screen, Side};
+pub use screen::{Reader, Screen};
 pub use shader::{Look, Shader};
 pub use sharing::{Route, open_for_window};
 

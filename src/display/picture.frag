@@ -1,10 +1,9 @@
-uniform sampler2D result;
-uniform sampler2D original;
+uniform sampler2D first;
+uniform sampler2D second;
 uniform mediump sampler3D colour_table;
-// Whether the table applies to the result and to the original, and whether its values are unbounded.
+// Whether the table applies to each side, and whether its values are unbounded.
 uniform vec3 conversion;
 uniform float split;
-uniform float difference_gain;
 uniform float square;
 in vec2 pixel;
 out vec4 colour;
@@ -21,8 +20,7 @@ vec4 in_srgb(sampler2D picture, float is_converted) {
 }
 
 void main() {
-    vec4 shown = pixel.x < split ? in_srgb(original, conversion.y) : in_srgb(result, conversion.x);
-    if (difference_gain > 0.0) shown.rgb = difference_gain * abs(shown.rgb - in_srgb(original, conversion.y).rgb);
+    vec4 shown = pixel.x < split ? in_srgb(first, conversion.x) : in_srgb(second, conversion.y);
     shown = clamp(shown, 0.0, 1.0);
     vec2 cell = floor(pixel / square);
     colour = vec4(mix(vec3(0.4 + 0.15 * mod(cell.x + cell.y, 2.0)), shown.rgb, shown.a), 1.0);

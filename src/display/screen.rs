@@ -1,4 +1,4 @@
-//! Keeps the visible part of the result and of the original in textures.
+//! Keeps the visible part of the two sides in textures.
 
 use std::sync::{Arc, Weak};
 
@@ -11,10 +11,10 @@ use crate::compute::{self, Backend};
 use crate::ops::Frame;
 use crate::ops::integral::Integral;
 use crate::ops::luma::luma;
-use crate::ops::samples::pack;
+use crate::ops::pick::pick;
 use crate::ops::transform::transform;
 use crate::ops::view::View;
-use crate::pixels::{Affine, Colour, Depth, Picture, Region, Size};
+use crate::pixels::{Affine, Colour, Picture, Region, Size};
 use crate::render::Layer;
 
 /// Textures grow in steps of this many pixels, so that resizing the window seldom replaces them.
@@ -34,13 +34,16 @@ impl Reader {
     }
 
     /// The samples of one pixel of the source, if the layer shows it.
-    pub fn pixel(&self, layer: &Layer, x: usize, y: usize) -> compute::Result<Option<Picture>> {
-        let Some(part) = layer.locate(x, y) else { return Ok(None) };
-        let (on, mut pixel) =
-            (self.holder(layer.frame()), Picture::blank(part.size, layer.frame().layout(), Depth::Float));
-        pack(on, layer.frame(), part, &mut pixel, part.size.whole())?;
+    pub fn pixel(&self, layer: &Layer, pixel: (usize, usize)) -> compute::Result<Option<Picture>> {
+        layer.locate(pixel).map(|place| self.pixels(layer, &[place])).transpose()
+    }
+
+    /// A row with the pixels at `places`, which [`Layer::locate`] gives.
+    pub fn pixels(&self, layer: &Layer, places: &[(usize, usize)]) -> compute::Result<Picture> {
+        let on = self.holder(layer.frame());
+        let pixels = pick(on, layer.frame(), places)?;
         on.take_log()?;
-        Ok(Some(pixel))
+        Ok(pixels)
     }
 
     /// The mean and deviation in a region of an exact layer, if it lies inside.
@@ -76,12 +79,6 @@ impl Reader {
     fn holder(&self, frame: &Frame) -> &Backend {
         if self.device.holds(&frame.colour) { &self.device } else { &self.host }
     }
-}
-
-#[derive(Clone, Copy)]
-pub enum Side {
-    Result,
-    Original,
 }
 
 struct Slot {
@@ -122,13 +119,13 @@ impl Screen {
     pub fn show(
         &mut self,
         reader: &Reader,
-        side: Side,
+        side: usize,
         layer: &Arc<Layer>,
         origin: [f64; 2],
         step: f64,
         size: Size,
     ) -> Result<glow::Texture> {
-        let slot = &mut self.slots[side as usize];
+        let slot = &mut self.slots[side];
         slot.take_if(|slot| !slot.texture.size.whole().covers(size.whole()));
         let slot = match slot {
             Some(slot) => slot,

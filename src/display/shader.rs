@@ -1,4 +1,4 @@
-//! Draws the textures: the one place where they are converted, wiped, subtracted and laid on a chequerboard.
+//! Draws the textures: the one place where they are converted, wiped and laid on a chequerboard.
 
 use glow::HasContext;
 
@@ -11,18 +11,14 @@ const FRAGMENT: &str = include_str!("picture.frag");
 /// What one draw shows.
 #[derive(Clone, Copy)]
 pub struct Look {
-    pub result: glow::Texture,
-    pub original: glow::Texture,
+    /// Each with whether it is in sRGB already, and so needs no table.
+    pub sides: [(glow::Texture, bool); 2],
     /// Of the part of the textures that is in use, which fills the viewport.
     pub size: Size,
     /// From [`super::Screen::colour_table`].
     pub colour_table: Option<(glow::Texture, bool)>,
-    /// Whether `result` is in sRGB already, whatever the original is in.
-    pub is_result_srgb: bool,
-    /// Columns before this one show the original.
+    /// Columns before this one show the first side.
     pub split: f32,
-    /// If not zero, the difference between the two is shown, times this.
-    pub difference_gain: f32,
     /// The side of a chequerboard square, in pixels.
     pub square: f32,
 }
@@ -68,17 +64,16 @@ impl Shader {
             gl.active_texture(glow::TEXTURE2);
             gl.bind_texture(glow::TEXTURE_3D, table);
             gl.uniform_1_i32(uniform("colour_table").as_ref(), 2);
-            let flags = [table.is_some() && !look.is_result_srgb, table.is_some(), is_unbounded == Some(true)];
+            let [first, second] = look.sides;
+            let flags = [table.is_some() && !first.1, table.is_some() && !second.1, is_unbounded == Some(true)];
             gl.uniform_3_f32_slice(uniform("conversion").as_ref(), &flags.map(f32::from));
-            for (unit, name, texture) in [(1, "original", look.original), (0, "result", look.result)] {
+            for (unit, name, texture) in [(1, "second", second.0), (0, "first", first.0)] {
                 gl.active_texture(glow::TEXTURE0 + unit);
                 gl.bind_texture(glow::TEXTURE_2D, Some(texture));
                 gl.uniform_1_i32(uniform(name).as_ref(), unit as i32);
             }
             gl.uniform_2_f32(uniform("size").as_ref(), look.size.width as f32, look.size.height as f32);
-            for (name, value) in
-                [("split", look.split), ("difference_gain", look.difference_gain), ("square", look.square)]
-            {
+            for (name, value) in [("split", look.split), ("square", look.square)] {
                 gl.uniform_1_f32(uniform(name).as_ref(), value);
             }
             gl.disable(glow::BLEND);

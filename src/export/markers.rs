@@ -38,7 +38,7 @@ pub(super) fn burn_in(picture: &mut Picture, points: &[Point]) {
     }
 }
 
-fn paint(picture: &mut Picture, x: usize, y: usize, colour: [f32; 3], cover: f32) {
+pub(super) fn paint(picture: &mut Picture, x: usize, y: usize, colour: [f32; 3], cover: f32) {
     let colours = picture.layout.colours;
     for (channel, paint) in colour.into_iter().take(colours).chain(picture.layout.alpha.then_some(1.0)).enumerate() {
         let under = picture.value(x, y, channel);

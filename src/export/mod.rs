@@ -2,17 +2,26 @@
 
 mod batch;
 mod command;
+mod comparison;
 mod frames;
+mod grid;
+mod lettering;
 mod markers;
 mod picture;
+mod sheet;
+mod table;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use batch::{Batch, Event, NAME};
+pub use comparison::{Arrangement, Contender, Contest, FLICKERS_PER_SECOND};
 pub use frames::Frames;
+pub use grid::{Grid, Slot};
+pub use lettering::FONT;
 pub use markers::Marker;
 pub use picture::Made;
+pub use table::{Notation, Table, milliseconds, scores, to_json};
 
 use crate::filters::{Stage, StageKind};
 use crate::media::{self, Destination, Encoding, Inputs, PictureFormat, Staged};
@@ -126,6 +135,10 @@ pub struct Export {
 }
 
 impl Export {
+    pub fn to(destination: Destination) -> Self {
+        Self { destination, depth: None, quality: None, size: None, to_srgb: false, keep_location: false, frames: None }
+    }
+
     /// The format that the file's extension picks, if it suits what is to be written.
     pub fn format(&self, recipe: &Recipe, stage: Option<Stage>) -> Result<Format, Unsuitable> {
         let unsuitable = |reason: String| Unsuitable { path: self.destination.path.clone(), reason };

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use super::{Export, lock, markers};
-use crate::media::{self, Encoding};
-use crate::pixels::{Colour, Depth, Picture, Point, Size, Target};
+use super::{Error, Export, Format, lock, markers};
+use crate::compute::Backend;
+use crate::media::{self, Encoding, PictureFormat};
+use crate::pixels::{Colour, Depth, Picture, Point, SRGB_PRIMARIES, Size, Target};
+use crate::recipe::{Asset, Library, Recipe, Source};
 use crate::render::{self, Engine, Form, Request};
 
 /// A result in the source's own colour, with the points that are to be marked on it.
@@ -69,6 +71,22 @@ impl<'a> Made<'a> {
 }
 
 impl Export {
+    /// For a picture that is finished already.
+    pub fn write_picture(&self, picture: Picture) -> Result<(), Error> {
+        let request =
+            Request { source: Source::Still(Asset::new("", picture)), recipe: Recipe::default(), stage: None };
+        let engine = Engine::new(Backend::cpu(None).map_err(render::Error::from)?, Library::default());
+        self.run(&Mutex::new(engine), &request, &|_| ())
+    }
+
+    /// For numbers that stand for no colour, and so are not converted on the way.
+    pub fn write_values(&self, mut values: Picture) -> Result<(), Error> {
+        if Format::of(&self.destination.path) == Some(Format::Picture(PictureFormat::Exr)) {
+            values.colour = Colour::linear(SRGB_PRIMARIES, values.layout.colours == 1);
+        }
+        self.write_picture(values)
+    }
+
     pub(super) fn picture<'a>(
         &self,
         encoding: Encoding,

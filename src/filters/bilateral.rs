@@ -15,6 +15,7 @@ pub static FILTER: Filter = Filter {
     overlap: radius,
     run,
     survey: None,
+    redundant: &[],
     select_points: None,
 };
 

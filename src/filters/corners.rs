@@ -22,6 +22,7 @@ pub static FILTER: Filter = Filter {
     },
     run,
     survey: None,
+    redundant: &[],
     select_points: Some(thin),
 };
 

@@ -14,6 +14,7 @@ pub static FILTER: Filter = Filter {
     overlap: |settings, scale| Guided::overlap(scale.radius(settings.count(&RADIUS))),
     run,
     survey: None,
+    redundant: &[&GUIDE_WEIGHT],
     select_points: None,
 };
 

@@ -84,6 +84,8 @@ pub struct Filter {
     pub run: fn(&Job) -> Result<Output>,
     /// For a filter that must know the whole picture: runs first, on a small copy of its input.
     pub survey: Option<Survey>,
+    /// Parameters that only rescale another, which a search leaves alone.
+    pub redundant: &'static [&'static Param],
     /// For a filter that yields points: picks the final ones from those of all tiles.
     pub select_points: Option<SelectPoints>,
 }
@@ -91,7 +93,7 @@ pub struct Filter {
 impl Filter {
     /// One that looks at each pixel alone.
     const fn new(about: Declaration, run: fn(&Job) -> Result<Output>) -> Self {
-        Self { about, overlap: |_, _| 0, run, survey: None, select_points: None }
+        Self { about, overlap: |_, _| 0, run, survey: None, redundant: &[], select_points: None }
     }
 }
 

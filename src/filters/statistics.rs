@@ -16,6 +16,7 @@ pub static FILTER: Filter = Filter {
     overlap: radius,
     run,
     survey: None,
+    redundant: &[],
     select_points: None,
 };
 

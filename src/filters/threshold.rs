@@ -14,6 +14,7 @@ pub static FILTER: Filter = Filter {
     overlap: radius,
     run: |job| measure(job, 16, Measure::Sauvola { k: job.settings.number(&K) }),
     survey: None,
+    redundant: &[],
     select_points: None,
 };
 

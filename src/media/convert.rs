@@ -7,7 +7,7 @@ use fast_image_resize::{PixelType, Resizer};
 use image::DynamicImage;
 use rayon::prelude::*;
 
-use crate::pixels::{Depth, Layout, Picture, Sample, Samples, Size, Target};
+use crate::pixels::{Colour, Depth, Layout, Picture, Sample, Samples, Size, Target};
 use crate::with_samples;
 
 /// Rows that are turned together, so that each cache line of a column is read once.
@@ -94,7 +94,14 @@ pub fn resized(picture: &Picture, size: Size) -> Picture {
 
 /// 8-bit sRGB with alpha, for whatever knows no colour management.
 pub fn for_screen(picture: &Picture) -> Picture {
-    with_layout(&picture.converted(Target::Srgb, Depth::Eight), Layout { colours: 3, alpha: true }).into_owned()
+    const RGBA: Layout = Layout { colours: 3, alpha: true };
+    let levels = if picture.colour == Colour::default() {
+        let levels = with_samples!(&picture.samples, all => all.iter().map(|sample| u8::from_value(sample.to_value())).collect());
+        Picture::new(picture.size, picture.layout, Samples::Eight(levels))
+    } else {
+        picture.converted(Target::Srgb, Depth::Eight)
+    };
+    if levels.layout == RGBA { levels } else { with_layout(&levels, RGBA).into_owned() }
 }
 
 pub(super) fn from_dynamic(image: DynamicImage) -> Picture {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub use animation::GifWriter;
 pub use arrays::{read_flo, write_csv, write_flo, write_npy};
 pub use convert::{for_screen, resized, with_layout};
-pub use destination::{Destination, Inputs, Staged};
+pub use destination::{Destination, Inputs, Staged, WriteResult};
 pub use metadata::Metadata;
 pub use read::{Decoded, EXTENSIONS, decode, expand_folders, read_picture};
 pub use write::{Encoding, PictureFormat};

@@ -3,11 +3,14 @@
 //! An op takes planes that hold any region of a picture and treats that region's edge as the
 //! picture's. Its result is therefore exact up to its overlap from any edge that is not a real one.
 
+pub mod bandwidth;
 pub mod bilateral;
 pub mod blend;
 pub mod carry;
 pub mod colour_map;
 pub mod corner_response;
+pub mod difference;
+pub mod errors;
 pub mod formula;
 pub mod fuse;
 pub mod guided;
@@ -21,6 +24,7 @@ pub mod mend;
 pub mod patches;
 pub mod paths;
 pub mod peaks;
+pub mod pick;
 pub mod predict;
 pub mod relax;
 pub mod reliability;
@@ -69,6 +73,11 @@ impl Frame {
     /// Applies an op that moves pixels to colour and alpha alike.
     pub fn map(&self, op: impl Fn(&Planes) -> Result<Planes>) -> Result<Self> {
         Ok(Self { colour: op(&self.colour)?, alpha: self.alpha.as_ref().map(op).transpose()? })
+    }
+
+    fn alpha_or_opaque(&self, on: &Backend) -> Result<Planes> {
+        let formula = formula::Formula::new(self.size());
+        self.alpha.clone().map_or_else(|| formula.run(on, "opaque", &[formula.constant(1.0)]), Ok)
     }
 
     /// For a kernel's alpha argument, which must be some buffer even when it is not read.

@@ -29,7 +29,7 @@ pub fn peaks(on: &Backend, plane: &Planes, part: Region, threshold: f32, limit: 
             // No two peaks touch, so there is at most one in each block of two by two.
             let (mut count, found) = (on.buffer::<u32>(1)?, on.buffer::<Peak>(part.size.reduced(2).area())?);
             cl.clear(&mut count)?;
-            cl.kernel(kernel_source!("peaks"), "peaks", &[("RUN", RUN)])?.run(
+            cl.kernel(kernel_source!("peaks"), "peaks", &[("RUN", RUN)])?.moving(plane.buffer().bytes()).run(
                 Size::new(part.size.width, part.size.height.div_ceil(RUN)),
                 &[plane, &plane.shape(), &part, &threshold, &count, &found],
             )?;

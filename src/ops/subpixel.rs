@@ -36,10 +36,12 @@ pub fn subpixel(on: &Backend, grey: &Planes, peaks: &[Peak]) -> Result<Vec<[f32;
             let room = peaks.len().next_multiple_of(1 << 16);
             let (mut listed, offsets) = (on.buffer::<Peak>(room)?, on.buffer::<[f32; 2]>(room)?);
             cl.write(&mut listed, peaks)?;
-            cl.kernel(kernel_source!("subpixel"), "subpixel", &[("REACH", REACH), ("ITERATIONS", ITERATIONS)])?.run(
-                Size::new(peaks.len(), 1),
-                &[grey, &grey.shape(), &listed, &peaks.len(), &LEAST_DETERMINANT, &SETTLED, &offsets],
-            )?;
+            cl.kernel(kernel_source!("subpixel"), "subpixel", &[("REACH", REACH), ("ITERATIONS", ITERATIONS)])?
+                .moving(0)
+                .run(
+                    Size::new(peaks.len(), 1),
+                    &[grey, &grey.shape(), &listed, &peaks.len(), &LEAST_DETERMINANT, &SETTLED, &offsets],
+                )?;
             on.download(&offsets, peaks.len())
         }
     }

@@ -25,7 +25,7 @@ pub fn transform(on: &Backend, input: &Planes, source_of: Affine, size: Size) ->
         })?,
         Backend::OpenCl(cl) => {
             let [across, down] = rows.map(|[x, y, offset]| [x, y, offset, 0.0]);
-            cl.kernel(kernel_source!("transform"), "transform", &[])?.run(
+            cl.kernel(kernel_source!("transform"), "transform", &[])?.moving(2 * output.buffer().bytes()).run(
                 size,
                 &[input, &input.shape(), &input.channels(), &across, &down, &is_copy, &output, &output.shape()],
             )?;

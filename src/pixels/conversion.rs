@@ -139,6 +139,21 @@ fn hlg_to_linear(value: f32) -> f32 {
     scene.powf(1.2) * 1000.0 / HDR_WHITE
 }
 
+impl Colour {
+    /// Whether equal values stand for the same light in both, however their profiles put it.
+    pub fn matches(&self, other: &Self) -> bool {
+        const SIDE: usize = 6;
+        let lights = |colour: &Self| {
+            let node =
+                |index: usize| [1, SIDE, SIDE * SIDE].map(|unit| (index / unit % SIDE) as f32 / (SIDE - 1) as f32);
+            let mut nodes = Vec::from_iter((0..SIDE.pow(3)).map(node));
+            Conversion::new(colour, Target::LinearSrgb).apply(&mut nodes);
+            nodes.into_flattened()
+        };
+        self == other || lights(self).into_iter().zip(lights(other)).all(|(own, other)| (own - other).abs() < 2e-3)
+    }
+}
+
 impl Picture {
     /// The same picture in other values. Grey stays grey, and alpha is left alone.
     pub fn converted(&self, target: Target, depth: Depth) -> Self {

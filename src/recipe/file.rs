@@ -1,18 +1,17 @@
 //! Recipes as TOML.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Recipe;
+use super::{Edits, Recipe, Snapshot};
 use crate::filters::{Kind, Param, Settings, Step, Value};
 use crate::media::{self, Destination, Inputs};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -40,10 +39,47 @@ struct Document {
     interpolation: Table,
     #[serde(default)]
     filter: Vec<Spanned<Table>>,
+    #[serde(default)]
+    snapshot: Vec<SnapshotTables>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SnapshotTables {
+    name: String,
+    #[serde(default)]
+    interpolation: Table,
+    #[serde(default)]
+    filter: Vec<Spanned<Table>>,
 }
 
 impl Recipe {
     /// Files named in the recipe are relative to its folder.
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        Ok(Edits::read(path)?.recipe)
+    }
+
+    pub fn write(&self, destination: &Destination) -> media::Result<()> {
+        Edits { recipe: self.clone(), snapshots: Vec::new() }.write(destination)
+    }
+
+    /// The names of its tables start with `prefix`.
+    fn tables(&self, prefix: &str, folder: &Path) -> std::io::Result<String> {
+        let mut text = String::new();
+        if self.interpolation != Self::default().interpolation {
+            text += &format!("\n[{prefix}interpolation]\n{}", lines(&self.interpolation, folder)?);
+        }
+        for step in &self.steps {
+            // A step that cannot run as it is would make the whole recipe unreadable.
+            let disabled = if step.enabled && step.settings.check().is_ok() { "" } else { "enabled = false\n" };
+            let (name, settings) = (step.filter.about.name, lines(&step.settings, folder)?);
+            text += &format!("\n[[{prefix}filter]]\nname = \"{name}\"\n{disabled}{settings}");
+        }
+        Ok(text)
+    }
+}
+
+impl Edits {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let bytes = media::read_bytes(path)?;
         let text = str::from_utf8(&bytes)
@@ -54,31 +90,24 @@ impl Recipe {
         })
     }
 
+    /// In the lowest format that holds them, so that as many versions as possible can read the file.
     pub fn write(&self, destination: &Destination) -> media::Result<()> {
-        destination.check(&Inputs::new(self.files()))?;
+        destination.check(&Inputs::new(self.recipe.files()))?;
         destination.write(|output| {
             let path = std::path::absolute(&destination.path)?;
             let folder = path.parent().unwrap_or(&path);
-            let mut text = format!("version = {VERSION}\n");
-            if self.interpolation != Self::default().interpolation {
-                write!(text, "\n[interpolation]\n{}", lines(&self.interpolation, folder)?)?;
+            let version = if self.snapshots.is_empty() { 1 } else { VERSION };
+            write!(output, "version = {version}\n{}", self.recipe.tables("", folder)?)?;
+            for Snapshot { name, recipe } in &self.snapshots {
+                let name = toml::Value::from(name.as_str());
+                write!(output, "\n[[snapshot]]\nname = {name}\n{}", recipe.tables("snapshot.", folder)?)?;
             }
-            for step in &self.steps {
-                // A step that cannot run as it is would make the whole recipe unreadable.
-                let disabled = if step.enabled && step.settings.check().is_ok() { "" } else { "enabled = false\n" };
-                write!(
-                    text,
-                    "\n[[filter]]\nname = \"{}\"\n{disabled}{}",
-                    step.filter.about.name,
-                    lines(&step.settings, folder)?
-                )?;
-            }
-            Ok(output.write_all(text.as_bytes())?)
+            Ok(())
         })
     }
 }
 
-fn parse(text: &str, folder: &Path) -> Result<Recipe, Problem> {
+fn parse(text: &str, folder: &Path) -> Result<Edits, Problem> {
     let located = |error: toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().to_owned());
     // The version is read alone first, as a later one may hold keys that this one does not know.
     let header: Header = toml::from_str(text).map_err(located)?;
@@ -89,9 +118,17 @@ fn parse(text: &str, folder: &Path) -> Result<Recipe, Problem> {
         ));
     }
     let document: Document = toml::from_str(text).map_err(located)?;
+    let snapshots = document.snapshot.into_iter().map(|SnapshotTables { name, interpolation, filter }| {
+        Ok(Snapshot { name, recipe: recipe(&interpolation, filter, folder)? })
+    });
+    let recipe = recipe(&document.interpolation, document.filter, folder)?;
+    Ok(Edits { recipe, snapshots: snapshots.collect::<Result<_, Problem>>()? })
+}
+
+fn recipe(interpolation: &Table, filters: Vec<Spanned<Table>>, folder: &Path) -> Result<Recipe, Problem> {
     let mut recipe = Recipe::default();
-    fill(&mut recipe.interpolation, &document.interpolation, folder)?;
-    for table in document.filter {
+    fill(&mut recipe.interpolation, interpolation, folder)?;
+    for table in filters {
         let (start, mut table) = (table.span().start, table.into_inner());
         let name = table.remove("name").ok_or((start, "this filter needs a name, as in name = \"guided\"".into()))?;
         let mut step = Step::named(&spelling(&name)).map_err(|error| (name.span().start, error.to_string()))?;

@@ -16,6 +16,27 @@ use crate::filters::interpolation::INTERPOLATION;
 use crate::filters::{Settings, Step, crop};
 use crate::pixels::{Framing, Size};
 
+/// Whose settings or stage something is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Owner {
+    Interpolation,
+    Step(usize),
+}
+
+/// Settings that were put aside to come back to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub name: String,
+    pub recipe: Recipe,
+}
+
+/// All that is saved for a picture.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edits {
+    pub recipe: Recipe,
+    pub snapshots: Vec<Snapshot>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recipe {
     /// Used when the source is a pair of frames.
@@ -32,6 +53,32 @@ impl Default for Recipe {
 impl Recipe {
     pub fn enabled_steps(&self) -> impl DoubleEndedIterator<Item = &Step> {
         self.steps.iter().filter(|step| step.enabled)
+    }
+
+    pub fn settings(&self, owner: Owner) -> Option<&Settings> {
+        match owner {
+            Owner::Interpolation => Some(&self.interpolation),
+            Owner::Step(index) => self.steps.get(index).map(|step| &step.settings),
+        }
+    }
+
+    pub fn settings_mut(&mut self, owner: Owner) -> Option<&mut Settings> {
+        match owner {
+            Owner::Interpolation => Some(&mut self.interpolation),
+            Owner::Step(index) => self.steps.get_mut(index).map(|step| &mut step.settings),
+        }
+    }
+
+    /// Its crops and its interpolation, without any other filter.
+    pub fn unfiltered(&self) -> Self {
+        Self { steps: self.enabled_steps().filter(|step| step.is_crop()).cloned().collect(), ..self.clone() }
+    }
+
+    /// Takes all but the crops from `other`, as a crop suits only its own picture.
+    pub fn take_filters_from(&mut self, other: &Self) {
+        self.steps.retain(Step::is_crop);
+        self.steps.extend(other.steps.iter().filter(|step| !step.is_crop()).cloned());
+        self.interpolation.clone_from(&other.interpolation);
     }
 
     /// What its crops make of a source, one after another, if it has any.

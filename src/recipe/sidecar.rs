@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{FileError, Recipe, Source};
+use super::{Edits, FileError, Source};
 use crate::media::Destination;
 
 const ENDING: &str = ".lightbench.toml";
@@ -30,14 +30,14 @@ impl Sidecar {
     }
 
     /// The newest edits that can be read, and what is wrong with any others.
-    pub fn load(&self) -> (Option<Recipe>, Vec<FileError>) {
+    pub fn load(&self) -> (Option<Edits>, Vec<FileError>) {
         let mut saved: Vec<_> =
             self.places.iter().filter_map(|path| Some((path.metadata().ok()?.modified().ok(), path))).collect();
         saved.sort();
         let (mut newest, mut problems) = (None, Vec::new());
         for (_, path) in saved {
-            match Recipe::read(path) {
-                Ok(recipe) => newest = Some(recipe),
+            match Edits::read(path) {
+                Ok(edits) => newest = Some(edits),
                 Err(problem) => problems.push(problem),
             }
         }
@@ -45,15 +45,15 @@ impl Sidecar {
     }
 
     /// A file that cannot be read may be someone's work, or a later version's, and is left as it is.
-    pub fn save(&self, recipe: &Recipe) -> Result<(), FileError> {
+    pub fn save(&self, edits: &Edits) -> Result<(), FileError> {
         let write = |path: &Path| -> Result<(), FileError> {
             if path.exists() {
-                Recipe::read(path)?;
+                Edits::read(path)?;
             } else if let Some(folder) = path.parent().filter(|_| path != self.places[0]) {
                 // If this fails, so does the writing.
                 std::fs::create_dir_all(folder).ok();
             }
-            Ok(recipe.write(&Destination { path: path.to_owned(), overwrite: true })?)
+            Ok(edits.write(&Destination { path: path.to_owned(), overwrite: true })?)
         };
         write(&self.places[0]).or_else(|error| self.places.get(1).map_or(Err(error), |fallback| write(fallback)))
     }

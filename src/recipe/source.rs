@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use crate::filters::FileKind;
 use crate::media::{self, Decoded, Metadata};
-use crate::pixels::{Depth, Layout, Picture, Size, Target};
+use crate::pixels::{Colour, Depth, Layout, Picture, Size, Target};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SourceError {
@@ -16,6 +16,12 @@ pub enum SourceError {
     Media(#[from] media::Error),
     #[error("{} is {size}, but {} is {expected}; {what} must be the same size", path.display(), other.display())]
     SizeMismatch { what: String, path: PathBuf, size: Size, other: PathBuf, expected: Size },
+    #[error(
+        "{} is in {colour}, but {} is in {expected}; convert both with `lightbench apply --srgb` first",
+        path.display(),
+        other.display()
+    )]
+    ColourMismatch { path: PathBuf, colour: String, other: PathBuf, expected: String },
 }
 
 pub struct Asset {
@@ -69,6 +75,20 @@ impl Asset {
         self.cleaned.as_ref().unwrap_or(&self.picture)
     }
 
+    /// With values that mean what those of `like` do. Only a conversion to sRGB is made, with a note.
+    pub fn in_colour_of(self: &Arc<Self>, like: &Self) -> Result<Arc<Self>, SourceError> {
+        let (own, wanted) = (&self.picture.colour, &like.picture.colour);
+        if own.matches(wanted) {
+            return Ok(self.clone());
+        } else if wanted.matches(&Colour::default()) {
+            let picture = self.picture.converted(Target::Srgb, self.picture.depth().max(Depth::Sixteen));
+            let note = Some("it has been converted to sRGB, like the picture that it is compared with");
+            return Ok(Self::new(&self.path, Decoded { picture, metadata: self.metadata.clone(), note }));
+        }
+        let (path, other) = (self.path.clone(), like.path.clone());
+        Err(SourceError::ColourMismatch { path, colour: own.name(), other, expected: wanted.name() })
+    }
+
     pub fn check_size(&self, what: &str, like: &Self) -> Result<(), SourceError> {
         let (size, expected) = (self.picture.size, like.picture.size);
         if size == expected {
@@ -84,7 +104,13 @@ impl Asset {
     }
 }
 
-#[derive(Clone)]
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+#[derive(Clone, PartialEq)]
 pub enum Source {
     Still(Arc<Asset>),
     /// Two frames of one size, layout and colour.
@@ -140,12 +166,6 @@ impl Source {
 
     pub fn ids(&self) -> Vec<u64> {
         self.assets().iter().map(|asset| asset.id).collect()
-    }
-}
-
-impl PartialEq for Source {
-    fn eq(&self, other: &Self) -> bool {
-        self.ids() == other.ids()
     }
 }
 

@@ -7,9 +7,6 @@ use super::{Engine, Pass, Request, Result, Timings};
 use crate::compute::{Backend, Cancel};
 use crate::recipe::{Library, Recipe, Source};
 
-/// How long the settings must rest first.
-const REST: Duration = Duration::from_millis(250);
-
 pub enum CpuTime {
     Measured(Timings),
     /// Stopped at [`CpuTimer::PATIENCE`].
@@ -22,12 +19,14 @@ pub struct CpuTimer {
 }
 
 impl CpuTimer {
+    /// How long the settings must rest first.
+    pub const REST: Duration = Duration::from_millis(250);
     pub const PATIENCE: Duration = Duration::from_secs(1);
 
     pub fn spawn(library: Library, deliver: impl Fn(u64, CpuTime) + Send + 'static) -> Result<Self> {
         let mut engine = Engine::new(Backend::cpu(None)?, library);
         let mailbox = Mailbox::spawn(move |(ticket, request, is_patient), cancel: Cancel, inbox| {
-            if !inbox.stays_quiet_for(REST) || cancel.is_cancelled() {
+            if !inbox.stays_quiet_for(Self::REST) || cancel.is_cancelled() {
                 return;
             }
             match measure(&mut engine, &request, &cancel, is_patient) {

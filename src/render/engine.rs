@@ -1,5 +1,6 @@
 //! Runs a recipe on one region, reusing what the last run of its kind left.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -127,6 +128,9 @@ pub struct Engine {
     pub(super) draft: Cache,
     overview: Cache,
     motion: Motion,
+    kernel_revision: u64,
+    /// For what the device cannot hold.
+    host: OnceCell<Backend>,
 }
 
 impl Engine {
@@ -138,11 +142,26 @@ impl Engine {
             draft: Cache::default(),
             overview: Cache::default(),
             motion: Motion::default(),
+            kernel_revision: 0,
+            host: OnceCell::new(),
         }
     }
 
     pub fn backend(&self) -> &Backend {
         &self.on
+    }
+
+    /// Another engine on the same device, with caches of its own.
+    pub fn sibling(&self) -> Result<Self> {
+        Ok(Self::new(self.on.sibling()?, self.library.clone()))
+    }
+
+    pub(super) fn host(&self) -> Result<&Backend> {
+        if let Some(host) = self.host.get() {
+            return Ok(host);
+        }
+        let host = Backend::cpu(None)?;
+        Ok(self.host.get_or_init(|| host))
     }
 
     pub fn library(&self) -> &Library {
@@ -176,6 +195,11 @@ impl Engine {
 
     /// The regions of `pass` are the result's, after any crop.
     pub fn run(&mut self, request: &Request, pass: Pass) -> Result<Rendered> {
+        let revision = self.on.kernel_revision();
+        if std::mem::replace(&mut self.kernel_revision, revision) != revision {
+            self.forget_results();
+            self.free_caches();
+        }
         let is_surveyed = request.recipe.enabled_steps().any(|step| step.filter.survey.is_some());
         let survey = is_surveyed.then(|| self.run_stack(request, Pass::Overview, &[])).transpose()?;
         let overviews = survey.as_ref().map_or(&[][..], |survey| &survey.overviews);
@@ -184,7 +208,7 @@ impl Engine {
             None => self.run_stack(request, pass, overviews)?,
         };
         if let Some(survey) = survey.filter(|_| !matches!(pass, Pass::Tile(_))) {
-            rendered.timings.survey = survey.timings.steps.iter().map(|step| step.wall).sum();
+            rendered.timings.survey = survey.timings.of_steps();
             rendered.timings.steps.iter_mut().zip(&survey.timings.steps).for_each(|(step, more)| step.add(more));
         }
         Ok(rendered)

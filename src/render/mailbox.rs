@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::compute::Cancel;
 
-pub(super) struct Mailbox<T> {
+pub struct Mailbox<T> {
     sender: Option<Sender<(T, Cancel)>>,
     latest: Cancel,
     thread: Option<JoinHandle<()>>,
@@ -49,7 +49,7 @@ impl<T> Drop for Mailbox<T> {
     }
 }
 
-pub(super) struct Inbox<T> {
+pub struct Inbox<T> {
     receiver: Receiver<(T, Cancel)>,
     waiting: Option<(T, Cancel)>,
 }

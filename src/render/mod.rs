@@ -1,30 +1,39 @@
 //! Runs recipes. Preview, export and benchmark are all the same computation.
 
 mod assemble;
+mod comparer;
 mod cpu_timer;
 mod engine;
 mod framing;
 mod histogram;
+mod legend;
 mod mailbox;
 mod pair;
+mod part;
 mod place;
 mod preview;
 mod timing;
 mod worker;
 
 pub use assemble::Form;
+pub use comparer::{Compared, Comparer, Comparison, Operand};
 pub use cpu_timer::{CpuTime, CpuTimer};
 pub use engine::{Engine, Pass, Rendered};
 pub use histogram::Histogram;
+pub use legend::Legend;
+pub use mailbox::Mailbox;
+pub use part::Part;
 pub use preview::{Layer, Preview};
-pub use timing::{StepTime, Timings};
-pub use worker::{Outcome, Sight, Worker};
+pub use timing::{StepTime, Timings, figure_of};
+pub use worker::{GRACE, NO_DRAFT_WITHIN, Outcome, Sight, Worker};
+
+use std::sync::Arc;
 
 use crate::compute;
 use crate::filters::interpolation::INTERPOLATION;
 use crate::filters::{SettingError, Stage, StageKind, closest};
-use crate::pixels::{Colour, Framing, Light, Size};
-use crate::recipe::{Recipe, Source, SourceError};
+use crate::pixels::{Colour, Depth, Framing, Light, Size};
+use crate::recipe::{Asset, Owner, Recipe, Source, SourceError};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -66,6 +75,44 @@ impl Request {
     /// The result's.
     pub fn size(&self) -> Size {
         self.framing().map_or(self.source.size(), |framing| framing.size)
+    }
+
+    /// Whether it is of a stage whose values are seen through a colour map.
+    pub fn shows_field(&self) -> bool {
+        self.stage.is_some_and(|stage| matches!(stage.kind, StageKind::Signed | StageKind::Flow))
+    }
+
+    /// A stage instead of the result, without the steps after its owner.
+    pub fn of_stage(mut self, owner: Owner, stage: Stage) -> Self {
+        match owner {
+            Owner::Interpolation => self.recipe.steps.clear(),
+            Owner::Step(index) => self.recipe.truncate(index + 1),
+        }
+        Self { stage: Some(stage), ..self }
+    }
+
+    /// What [`Preview::original`] shows: the source before any filter, or a pair's first frame if there is none.
+    pub fn of_original(&self) -> Self {
+        let has_steps = self.recipe.enabled_steps().next().is_some();
+        let source = if has_steps { self.source.clone() } else { Source::Still(self.source.first().clone()) };
+        let mut recipe = self.recipe.unfiltered();
+        recipe.steps.retain(|_| self.framing().is_some());
+        Self { source, recipe, stage: None }
+    }
+
+    /// A picture to compare this with. One of the source's size is cropped like the source.
+    pub fn of_reference(&self, reference: &Arc<Asset>) -> std::result::Result<Self, SourceError> {
+        let mut recipe = Recipe::default();
+        if reference.picture.size != self.size() {
+            reference.check_size("pictures that are compared", self.source.first())?;
+            recipe = self.recipe.unfiltered();
+        }
+        Ok(Self { source: Source::Still(reference.clone()), recipe, stage: None })
+    }
+
+    /// Whether the two are compared as integer files would hold them: within 0..1.
+    pub fn clips_beside(&self, other: &Self) -> bool {
+        self.source.depth().max(other.source.depth()) < Depth::Float
     }
 
     /// What the result's values mean. A stage is drawn in plain sRGB.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Form, Histogram, Pass, Request, Result, Timings};
+use super::{Engine, Form, Histogram, Legend, Pass, Request, Result, Timings};
 use crate::compute::Backend;
-use crate::filters::{Scale, Stage, StageData, StageKind, mask};
+use crate::filters::{Scale, Stage, StageData, mask};
 use crate::ops::Frame;
 use crate::ops::halve::halve;
 use crate::ops::samples::unpack;
 use crate::ops::view::View;
 use crate::pixels::{Depth, Point, Region, Size};
+use crate::recipe::Source;
 
 /// A pyramid stops at the first level whose longer side is at most this.
 const SMALLEST_LEVEL: usize = 256;
@@ -25,7 +26,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn new(on: &Backend, frame: Frame, region: Region, scale: Scale) -> Result<Arc<Self>> {
+    pub(super) fn new(on: &Backend, frame: Frame, region: Region, scale: Scale) -> Result<Arc<Self>> {
         let mut levels = vec![frame];
         while let Some(level) = levels.last().filter(|level| level.size().longer_side() > SMALLEST_LEVEL) {
             levels.push(level.map(|planes| halve(on, planes, 1.0))?);
@@ -33,6 +34,15 @@ impl Layer {
         // Another queue is about to read them.
         on.take_log()?;
         Ok(Arc::new(Self { levels, region, scale }))
+    }
+
+    /// Another frame in the same place.
+    pub(super) fn with_frame(&self, on: &Backend, frame: Frame) -> Result<Arc<Self>> {
+        Self::new(on, frame, self.region, self.scale)
+    }
+
+    pub(super) fn lines_up_with(&self, other: &Self) -> bool {
+        (self.region, self.scale) == (other.region, other.scale)
     }
 
     pub fn reduction(&self) -> usize {
@@ -57,9 +67,9 @@ impl Layer {
     }
 
     /// Where a pixel of the source is in [`Layer::frame`].
-    pub fn locate(&self, x: usize, y: usize) -> Option<Region> {
-        let pixel = Region::new(x..x + 1, y..y + 1).reduced(self.scale.reduction);
-        self.region.covers(pixel).then(|| pixel.within(self.region))
+    pub fn locate(&self, (x, y): (usize, usize)) -> Option<(usize, usize)> {
+        let (x, y) = (x / self.scale.reduction, y / self.scale.reduction);
+        self.region.contains(x, y).then(|| (x - self.region.x, y - self.region.y))
     }
 }
 
@@ -69,6 +79,8 @@ pub struct Preview {
     pub original: Arc<Layer>,
     /// For a stage that is shown through a colour map, its own values.
     pub values: Option<Arc<Layer>>,
+    /// For a signed stage.
+    pub legend: Option<Legend>,
     /// For each enabled step.
     pub points: Vec<Vec<Point>>,
     pub timings: Timings,
@@ -82,6 +94,18 @@ pub struct Preview {
 }
 
 impl Preview {
+    /// With the original in the place of the result.
+    pub fn of_original(&self) -> Self {
+        Self {
+            result: self.original.clone(),
+            values: None,
+            legend: None,
+            points: Vec::new(),
+            stage: None,
+            ..self.clone()
+        }
+    }
+
     /// Whether it is a stage's own values, and not a picture in the source's colour.
     pub fn shows_values(&self) -> bool {
         self.stage.is_some_and(|stage| stage != mask::OVERLAY)
@@ -118,12 +142,19 @@ impl Engine {
             Some(StageData::Field { .. }) => Some(layer(rendered.frame_in(&self.on, Form::Values)?)?),
             _ => None,
         };
+        let legend = match &rendered.stage {
+            Some(StageData::Field { planes, half_saturation }) if planes.channels() == 1 => {
+                Some(Legend::of_signed(&self.on, *half_saturation)?)
+            }
+            _ => None,
+        };
         let is_whole = request.stage.is_none() && draft_of.is_none_or(|part| part == request.size().whole());
         Ok(Preview {
             histogram: is_whole.then(|| Histogram::of(&self.on, &result.frame().colour)).transpose()?,
             result,
             original,
             values,
+            legend,
             points: rendered.points,
             timings: rendered.timings,
             stage: request.stage,
@@ -140,27 +171,21 @@ impl Engine {
         let (picture, findings) = self.picture(request, Form::Visible, Depth::Float, &|_| ())?;
         let result = layer(&picture)?;
         drop(picture);
-        let original = if request.source.is_pair() && request.recipe.enabled_steps().next().is_some()
-            || request.framing().is_some()
-        {
-            let mut recipe = request.recipe.clone();
-            recipe.steps.retain(|step| step.is_crop() && request.framing().is_some());
-            let unfiltered = Request { source: request.source.clone(), recipe, stage: None };
-            layer(&self.picture(&unfiltered, Form::Visible, Depth::Float, &|_| ())?.0)?
-        } else {
-            layer(request.source.first().for_filtering())?
-        };
-        let values = match request.stage.map(|stage| stage.kind) {
-            Some(StageKind::Signed | StageKind::Flow) => {
-                Some(layer(&self.picture(request, Form::Values, Depth::Float, &|_| ())?.0)?)
+        let original = match request.of_original() {
+            Request { source: Source::Still(asset), recipe, .. } if recipe.steps.is_empty() => {
+                layer(asset.for_filtering())?
             }
-            _ => None,
+            unfiltered => layer(&self.picture(&unfiltered, Form::Visible, Depth::Float, &|_| ())?.0)?,
         };
+        let values =
+            request.shows_field().then(|| layer(&self.picture(request, Form::Values, Depth::Float, &|_| ())?.0));
+        let values = values.transpose()?;
         Ok(Preview {
             histogram: request.stage.is_none().then(|| Histogram::of(&host, &result.frame().colour)).transpose()?,
             result,
             original,
             values,
+            legend: None,
             points: findings.points,
             timings: findings.timings,
             stage: request.stage,

@@ -50,6 +50,11 @@ impl Timings {
         self.all().map(|step| step.wall).sum()
     }
 
+    /// Without finding a pair's flow.
+    pub fn of_steps(&self) -> Duration {
+        self.steps.iter().map(|step| step.wall).sum()
+    }
+
     /// Every kernel and transfer of the steps, summed by name.
     pub fn work(&self) -> Vec<Work> {
         let mut all = Vec::new();
@@ -66,5 +71,15 @@ impl Timings {
         } else {
             self.steps.iter_mut().zip(&tile.steps).for_each(|(sum, step)| sum.add(step));
         }
+    }
+}
+
+/// Three significant digits, with the unit.
+pub fn figure_of(time: Duration) -> String {
+    match time.as_secs_f64() * 1e3 {
+        milliseconds @ ..9.995 => format!("{milliseconds:.2} ms"),
+        milliseconds @ ..99.95 => format!("{milliseconds:.1} ms"),
+        milliseconds @ ..999.5 => format!("{milliseconds:.0} ms"),
+        milliseconds => format!("{:.2} s", milliseconds / 1e3),
     }
 }

@@ -6,12 +6,15 @@ use super::mailbox::{Inbox, Mailbox};
 use super::{Engine, Pass, Preview, Request, Result};
 use crate::compute::{Backend, Cancel};
 use crate::filters::Scale;
-use crate::ops::samples::{to_picture, unpack};
+use crate::ops::pick::pick;
+use crate::ops::samples::unpack;
 use crate::ops::view::View;
 use crate::pixels::{Picture, Region, Size};
 
 /// An exact result that is expected within this time needs no draft.
-const NO_DRAFT_WITHIN: Duration = Duration::from_millis(35);
+pub const NO_DRAFT_WITHIN: Duration = Duration::from_millis(35);
+/// A run this quick is left to finish, or a steady drag would never show anything.
+pub const GRACE: Duration = Duration::from_millis(140);
 /// Drafts are made coarser until they take about this long.
 const DRAFT_BUDGET: Duration = Duration::from_millis(20);
 /// How long a slider must rest before a slow exact result is started.
@@ -99,8 +102,7 @@ impl State {
                 return Ok(());
             }
         }
-        // A quick run is left to finish, or a steady drag would never show anything.
-        self.engine.backend().obey(if is_slow { cancel.clone() } else { cancel.after_grace(4 * NO_DRAFT_WITHIN) });
+        self.engine.backend().obey(if is_slow { cancel.clone() } else { cancel.after_grace(GRACE) });
         let set_ups = self.engine.backend().set_ups();
         let exact = self.make_exact(request)?;
         let is_cold = self.engine.backend().set_ups() != set_ups && exact.timings.total() < LONGEST_RETIMED;
@@ -118,7 +120,7 @@ impl State {
         let start = Instant::now();
         let outcome = self.engine.preview(request, Pass::Whole, &Vec::from_iter(&self.exact));
         self.exact_time = Some(match &outcome {
-            Ok(exact) => exact.timings.steps.iter().map(|step| step.wall).sum(),
+            Ok(exact) => exact.timings.of_steps(),
             Err(_) => start.elapsed().max(self.exact_time.unwrap_or_default()),
         });
         Ok(self.exact.insert(outcome?).clone())
@@ -130,7 +132,7 @@ impl State {
         let pass = Pass::Draft(sight.region.reduced(reduction), Scale { reduction });
         let set_ups = self.engine.backend().set_ups();
         let draft = self.engine.preview(request, pass, &Vec::from_iter(&self.draft))?;
-        let time = draft.timings.steps.iter().map(|step| step.wall).sum::<Duration>() - draft.timings.survey;
+        let time = draft.timings.of_steps() - draft.timings.survey;
         if self.engine.backend().set_ups() == set_ups {
             if time > DRAFT_BUDGET {
                 self.coarsening = (self.coarsening + 1).min(MOST_COARSENING);
@@ -147,6 +149,6 @@ fn prepare_display_kernels(on: &Backend) -> Result<()> {
     let size = Size::new(2, 2);
     let frame = unpack(on, &Picture::from_fn(size, 1, |_, _, _| 0.0), size.whole(), 1)?;
     View { origin: [0.0; 2], step: 1.0, size }.to_host(on, &frame, &mut Vec::new())?;
-    to_picture(on, &frame)?;
+    pick(on, &frame, &[(0, 0)])?;
     Ok(())
 }

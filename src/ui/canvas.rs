@@ -1,57 +1,32 @@
-//! The picture, and the ways of comparing it with the original.
+//! The picture, alone or beside another.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use egui::{
-    Align2, Color32, CursorIcon, Key, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, accesskit::Role, pos2, vec2,
-};
-use lucide_icons::Icon;
+use egui::{Align2, CursorIcon, Key, Rect, Response, Sense, Ui, WidgetInfo, accesskit::Role, pos2, vec2};
 
+use super::compare::{Comparing, Side, Subject, View};
 use super::document::Document;
 use super::live::Live;
+use super::navigation::navigate;
 use super::tools::Selection;
 use super::viewport::{Placement, Viewport};
-use super::{arrows, controls, theme, widgets};
-use crate::display::{self, Look, Screen, Shader, Side};
-use crate::export::Marker;
-use crate::pixels::{Colour, Point, Size};
-use crate::render::{Preview, Sight};
+use super::{arrows, controls, overlays, widgets};
+use crate::display::{self, Look, Screen, Shader};
+use crate::export::{Contest, FLICKERS_PER_SECOND};
+use crate::pixels::{Colour, Size};
+use crate::render::{Layer, Sight};
 
-const DIFFERENCE_GAIN: f32 = 8.0;
 const CHEQUER_SQUARE: f32 = 8.0;
-/// Points of scrolling that double the zoom.
-const SCROLL_TO_DOUBLE: f32 = 140.0;
-const KEY_PAN: f32 = 60.0;
 const INSET: f32 = 10.0;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Compare {
-    #[default]
-    Result,
-    Wipe,
-    SideBySide,
-    Difference,
-}
-
-impl Compare {
-    pub const ALL: [Self; 4] = [Self::Result, Self::Wipe, Self::SideBySide, Self::Difference];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Result => "Result",
-            Self::Wipe => "Wipe",
-            Self::SideBySide => "Side by side",
-            Self::Difference => "Difference",
-        }
-    }
-}
+/// At least this close, to go to a pixel.
+const PIXEL_ZOOM: f32 = 16.0;
 
 /// What a pane shows.
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
-    Result,
-    Original,
-    /// The original before this x, in points.
+    Side(usize),
+    /// The first side before this x, in points.
     Wipe(f32),
     Difference,
     /// The original under the flow that starts there.
@@ -59,13 +34,12 @@ enum Content {
 }
 
 pub struct Canvas {
-    pub compare: Compare,
     pub viewport: Viewport,
-    /// As last drawn. For panes side by side, the result's.
+    /// As last drawn. Of several panes, the last one's.
     pub placement: Option<Placement>,
     pub hovered_pixel: Option<(usize, usize)>,
-    /// The share of the visible picture that the original takes.
-    wipe: f32,
+    /// The pixel that was gone to. It is marked until the picture is clicked or fitted.
+    marked: Option<(usize, usize)>,
     selection: Selection,
     /// Absent without OpenGL, as in tests of the controls.
     gl: Option<(Screen, Shader)>,
@@ -75,11 +49,10 @@ impl Canvas {
     pub fn new(gl: Option<&Arc<glow::Context>>) -> display::Result<Self> {
         let gl = gl.map(|gl| Shader::new(gl).map(|shader| (Screen::new(gl.clone()), shader))).transpose()?;
         Ok(Self {
-            compare: Compare::default(),
             viewport: Viewport::Fit,
             placement: None,
             hovered_pixel: None,
-            wipe: 0.5,
+            marked: None,
             selection: Selection::default(),
             gl,
         })
@@ -96,190 +69,207 @@ impl Canvas {
         }
     }
 
-    pub fn sight(&self, ui: &Ui, size: Size) -> Sight {
-        self.viewport.place(self.panes(ui.max_rect())[0], size, ui.pixels_per_point()).sight()
+    pub fn go_to(&mut self, x: usize, y: usize) {
+        let zoom = self.placement.map_or(PIXEL_ZOOM, |placement| placement.zoom.max(PIXEL_ZOOM));
+        (self.viewport, self.marked) =
+            (Viewport::Free { zoom, centre: pos2(x as f32 + 0.5, y as f32 + 0.5) }, Some((x, y)));
     }
 
-    /// The result's is the last.
-    fn panes(&self, area: Rect) -> Vec<Rect> {
-        let (left, right) = area.split_left_right_at_fraction(0.5);
-        match self.compare {
-            Compare::SideBySide => vec![left.with_max_x(left.max.x - 1.0), right.with_min_x(right.min.x + 1.0)],
-            _ => vec![area],
-        }
+    pub fn sight(&self, ui: &Ui, size: Size, view: View) -> Sight {
+        self.viewport.place(panes(ui.max_rect(), view)[0], size, ui.pixels_per_point()).sight()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, size: Size, live: &Live, document: &mut Document) -> display::Result<()> {
-        let Some(source) = document.entry().map(|entry| entry.source.first().clone()) else { return Ok(()) };
-        let (colour, tool) = (&source.picture.colour, document.focus.tool);
-        let (as_arrows, mut result_pane) = (document.focus.as_arrows && document.focus.shows_flow(), None);
-        let (panes, pixels_per_point) = (self.panes(ui.max_rect()), ui.pixels_per_point());
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        size: Size,
+        live: &Live,
+        document: &mut Document,
+        comparing: &mut Comparing,
+    ) -> display::Result<()> {
+        let Some(source) = document.entry().map(|entry| entry.source.clone()) else { return Ok(()) };
+        let (tool, view) = (document.focus.tool, comparing.view);
+        let takes_drags = tool.is_some() || comparing.profile.is_some() || ui.input(|input| input.modifiers.shift);
         self.hovered_pixel = None;
-        for (index, pane) in panes.iter().enumerate() {
-            let response = ui.interact(*pane, ui.scope_id().with(index), Sense::click_and_drag());
-            response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Picture"));
-            self.navigate(ui, &response, size, tool.is_some());
-            result_pane = Some(response);
-        }
+        let panes = panes(ui.max_rect(), view).into_iter().enumerate();
+        let panes = Vec::from_iter(panes.map(|(index, area)| self.pane(ui, index, area, size, takes_drags)));
+
         let holds_original = !ui.ctx().text_edit_focused() && ui.input(|input| input.key_down(Key::Backslash));
+        let is_plain = holds_original || live.problem.is_some() || tool.is_some();
+        let mut sides = match is_plain {
+            true => {
+                Subject::USUAL.map(|subject| Side { label: subject.label(document), preview: subject.at_hand(live) })
+            }
+            false => comparing.shown(document, live),
+        };
+        sides.iter_mut().for_each(|side| drop(side.preview.take_if(|preview| preview.size != size)));
+        let as_arrows = document.focus.as_arrows && document.focus.shows_flow();
         for (index, pane) in panes.iter().enumerate() {
-            let placement = *self.placement.insert(self.viewport.place(*pane, size, pixels_per_point));
-            let Some(preview) = live.preview.as_ref().map(|preview| &preview.value) else { continue };
-            let content = match self.compare {
-                _ if holds_original || index + 1 < panes.len() || live.problem.is_some() => Content::Original,
-                _ if as_arrows && preview.stage.is_some() => Content::Arrows,
-                _ if tool.is_some() => Content::Result,
-                Compare::Wipe => Content::Wipe(self.drag_wipe(ui, placement.visible())),
-                Compare::Difference => Content::Difference,
-                Compare::Result | Compare::SideBySide => Content::Result,
+            let placement = *self.placement.insert(self.viewport.place(pane.rect, size, ui.pixels_per_point()));
+            let content = match view {
+                _ if holds_original || index + 1 < panes.len() || live.problem.is_some() => Content::Side(0),
+                _ if as_arrows && comparing.subjects_in_view()[1] == Subject::Result => Content::Arrows,
+                _ if is_plain => Content::Side(1),
+                View::Wipe => Content::Wipe(drag_wipe(ui, placement.visible(), &mut comparing.wipe)),
+                View::Flicker => Content::Side(flicker(ui)),
+                View::Difference => Content::Difference,
+                View::Result | View::SideBySide => Content::Side(1),
             };
-            self.draw(ui, live, preview, &placement, content, colour)?;
-            if let (Content::Arrows, Some(flow)) = (content, &preview.values) {
+            let layer =
+                |side: &Side| side.preview.as_ref().map(|preview| (preview.result.clone(), preview.shows_values()));
+            let difference = comparing.sides.as_ref().and_then(|sides| sides.difference.as_ref());
+            let layers = match content {
+                Content::Side(index) => [0, 1].map(|side| layer(&sides[side]).filter(|_| side == index)),
+                Content::Wipe(_) => sides.each_ref().map(layer),
+                Content::Difference => [None, difference.map(|(layer, _)| (layer.clone(), true))],
+                Content::Arrows => [Subject::Original.at_hand(live).map(|original| (original.result, false)), None],
+            };
+            self.draw(ui, live, layers, &placement, content, &source.first().picture.colour)?;
+            if let (Content::Arrows, Some(flow)) =
+                (content, sides[1].preview.as_ref().and_then(|preview| preview.values.as_ref()))
+            {
                 arrows::draw(&ui.painter_at(placement.visible()), &live.reader, flow, &placement)?;
             }
-            self.annotate(ui, preview, &placement, content);
+            annotate(ui, &sides, &placement, content, comparing);
+            self.marked.into_iter().for_each(|pixel| overlays::pixel(&ui.painter_at(pane.rect), pixel, &placement));
+            match (tool, &mut comparing.profile) {
+                (None, Some(profile)) => profile.draw(ui, pane, &placement, size),
+                _ if index + 1 < panes.len() => {}
+                (Some(tool), _) => tool.work(ui, pane, &placement, live, document),
+                (None, None) => self.selection.show(ui, pane, &placement, live, size),
+            }
         }
-        match (result_pane.zip(self.placement), tool) {
-            (Some((pane, placement)), Some(tool)) => tool.work(ui, &pane, &placement, live, document),
-            (Some((pane, placement)), None) => self.selection.show(ui, &pane, &placement, live, size),
-            (None, _) => {}
+        if let (Some(loupe), Some((pixel, pointer))) =
+            (&mut comparing.loupe, self.hovered_pixel.zip(ui.pointer_hover_pos()))
+        {
+            loupe.show(ui, pointer, pixel, &sides, &source, &live.reader)?;
         }
         Ok(())
     }
 
-    fn navigate(&mut self, ui: &Ui, response: &Response, size: Size, has_tool: bool) {
-        let placement = self.viewport.place(response.rect, size, ui.pixels_per_point());
-        let is_taken =
-            (has_tool || ui.input(|input| input.modifiers.shift)) && response.dragged_by(egui::PointerButton::Primary);
-        let mut pan = if is_taken { egui::Vec2::ZERO } else { response.drag_delta() };
-        if response.has_focus() {
-            let filter = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
-            ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
-            let along =
-                |back, forth| ui.input(|input| input.num_presses(back) as f32 - input.num_presses(forth) as f32);
-            pan += KEY_PAN * vec2(along(Key::ArrowLeft, Key::ArrowRight), along(Key::ArrowUp, Key::ArrowDown));
+    fn pane(&mut self, ui: &Ui, index: usize, area: Rect, size: Size, takes_drags: bool) -> Response {
+        let pane = ui.interact(area, ui.scope_id().with(index), Sense::click_and_drag());
+        pane.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Picture"));
+        let placement = self.viewport.place(area, size, ui.pixels_per_point());
+        self.viewport = match pane.hover_pos().filter(|_| pane.double_clicked() && !takes_drags) {
+            Some(pointer) if self.viewport == Viewport::Fit => placement.zoomed(1.0, pointer),
+            Some(_) => Viewport::Fit,
+            None => navigate(ui, &pane, &placement, takes_drags).unwrap_or(self.viewport),
+        };
+        self.marked.take_if(|_| pane.clicked() || self.viewport == Viewport::Fit);
+        let is_on_picture = |pointer: &egui::Pos2| pane.contains_pointer() && placement.visible().contains(*pointer);
+        if let Some(at) = ui.pointer_hover_pos().filter(is_on_picture).map(|pointer| placement.source_at(pointer)) {
+            self.hovered_pixel = Some((at.x as usize, at.y as usize));
         }
-        if pan != egui::Vec2::ZERO {
-            self.viewport = placement.panned(pan);
-        }
-        if response.dragged() && !is_taken {
-            ui.set_cursor_icon(CursorIcon::Grabbing);
-        }
-        let Some(pointer) = response.hover_pos() else { return };
-        let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
-        if response.double_clicked() && !has_tool {
-            self.viewport = if self.viewport == Viewport::Fit { placement.zoomed(1.0, pointer) } else { Viewport::Fit };
-        } else if factor != 1.0 {
-            self.viewport = placement.zoomed(placement.zoom * factor, pointer);
-        }
-        let source = placement.source_at(pointer);
-        self.hovered_pixel = placement.visible().contains(pointer).then_some((source.x as usize, source.y as usize));
+        pane
     }
 
-    /// Where the wipe is, after any dragging of its line.
-    fn drag_wipe(&mut self, ui: &Ui, visible: Rect) -> f32 {
-        let line = |wipe| egui::lerp(visible.x_range(), wipe);
-        let grip = Rect::from_center_size(pos2(line(self.wipe), visible.center().y), vec2(28.0, visible.height()));
-        let response = ui
-            .interact(grip, ui.scope_id().with("wipe"), Sense::drag())
-            .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
-        if let Some(pointer) = controls::held_at(ui, &response) {
-            self.wipe = egui::remap_clamp(pointer.x, visible.x_range(), 0.0..=1.0);
-        }
-        self.wipe = (self.wipe + controls::arrow_presses(ui, &response) as f32 / 100.0).clamp(0.0, 1.0);
-        response.widget_info(|| WidgetInfo::slider(true, self.wipe.into(), "Wipe position"));
-        line(self.wipe)
-    }
-
+    /// Each of `layers` comes with whether it is in sRGB already.
     fn draw(
         &mut self,
         ui: &Ui,
         live: &Live,
-        preview: &Preview,
+        layers: [Option<(Arc<Layer>, bool)>; 2],
         placement: &Placement,
         content: Content,
         colour: &Colour,
     ) -> display::Result<()> {
         let Some((screen, shader)) = &mut self.gl else { return Ok(()) };
         let ((origin, step, size), visible) = (placement.view(), placement.visible());
-        let mut texture = |side, layer| screen.show(&live.reader, side, layer, origin, step, size);
-        let shows_only_original = matches!(content, Content::Original | Content::Arrows);
-        let result = (!shows_only_original).then(|| texture(Side::Result, &preview.result)).transpose()?;
-        let original = (content != Content::Result).then(|| texture(Side::Original, &preview.original)).transpose()?;
-        let (Some(result), Some(original)) = (result.or(original), original.or(result)) else { unreachable!() };
+        let mut textures = [None; 2];
+        for (slot, (layer, is_srgb)) in
+            layers.iter().enumerate().filter_map(|(slot, layer)| Some((slot, layer.as_ref()?)))
+        {
+            textures[slot] = Some((screen.show(&live.reader, slot, layer, origin, step, size)?, *is_srgb));
+        }
+        let (Some(first), Some(second)) = (textures[0].or(textures[1]), textures[1].or(textures[0])) else {
+            return Ok(());
+        };
         let look = Look {
+            sides: [first, second],
             colour_table: screen.colour_table(colour)?,
-            is_result_srgb: preview.shows_values() && !shows_only_original,
-            result,
-            original,
             size,
             split: if let Content::Wipe(x) = content { (x - visible.left()) * ui.pixels_per_point() } else { 0.0 },
-            difference_gain: if content == Content::Difference { DIFFERENCE_GAIN } else { 0.0 },
             square: (CHEQUER_SQUARE * ui.pixels_per_point()).round(),
+        };
+        // A side that is still being made stays empty, and does not pass for the other.
+        let drawn = match (content, textures) {
+            (Content::Wipe(x), [None, _]) => visible.with_min_x(x),
+            (Content::Wipe(x), [_, None]) => visible.with_max_x(x),
+            _ => visible,
         };
         let shader = *shader;
         let callback = eframe::egui_glow::CallbackFn::new(move |_, painter| shader.draw(painter.gl(), look));
-        ui.painter().add(egui::PaintCallback { rect: visible, callback: Arc::new(callback) });
+        ui.painter_at(drawn).add(egui::PaintCallback { rect: visible, callback: Arc::new(callback) });
         Ok(())
-    }
-
-    fn annotate(&self, ui: &Ui, preview: &Preview, placement: &Placement, content: Content) {
-        let subject = preview.stage.map_or(Compare::Result.label(), |stage| stage.label);
-        let visible = placement.visible();
-        let (painter, inner) = (ui.painter(), visible.shrink(INSET));
-        let marked = match content {
-            Content::Original | Content::Difference | Content::Arrows => Rect::NOTHING,
-            Content::Wipe(x) => visible.with_min_x(x),
-            Content::Result => visible,
-        };
-        mark_points(&painter.with_clip_rect(marked), &preview.points, placement);
-        match content {
-            Content::Original => widgets::badge(painter, inner.left_top(), Align2::LEFT_TOP, "Original"),
-            Content::Difference => {
-                widgets::badge(
-                    painter,
-                    inner.left_top(),
-                    Align2::LEFT_TOP,
-                    &format!("Difference from the original × {DIFFERENCE_GAIN}"),
-                );
-            }
-            Content::Wipe(x) => {
-                let grip = pos2(x, visible.center().y);
-                painter.vline(x, visible.y_range(), Stroke::new(1.5, Color32::WHITE));
-                painter.circle(grip, 13.0, theme::PANEL, Stroke::new(1.5, Color32::WHITE));
-                painter.text(
-                    grip,
-                    Align2::CENTER_CENTER,
-                    Icon::ChevronsLeftRight.unicode(),
-                    egui::FontId::proportional(15.0),
-                    Color32::WHITE,
-                );
-                widgets::badge(painter, pos2(x - INSET, inner.top()), Align2::RIGHT_TOP, "Original");
-                widgets::badge(painter, pos2(x + INSET, inner.top()), Align2::LEFT_TOP, subject);
-            }
-            Content::Result | Content::Arrows
-                if self.compare == Compare::SideBySide || subject != Compare::Result.label() =>
-            {
-                widgets::badge(painter, inner.left_top(), Align2::LEFT_TOP, subject);
-            }
-            Content::Result | Content::Arrows => {}
-        }
-        if preview.draft_of.is_some() {
-            widgets::badge(painter, inner.right_top(), Align2::RIGHT_TOP, "Draft");
-        }
     }
 }
 
-fn mark_points(painter: &egui::Painter, points: &[Vec<Point>], placement: &Placement) {
-    let (outline, area) =
-        (Color32::BLACK.gamma_multiply(Marker::OUTLINE_OPACITY), painter.clip_rect().expand(2.0 * Marker::RADIUS));
-    let centres = points.iter().flatten().map(|point| placement.point_of(pos2(point.x + 0.5, point.y + 0.5)));
-    let centres: Vec<Pos2> = centres.filter(|centre| area.contains(*centre)).collect();
-    for (width, colour) in [(Marker::OUTLINE_WIDTH, outline), (Marker::WIDTH, theme::ACCENT)] {
-        // egui strokes a circle outside its radius.
-        let ring = |centre: &Pos2| {
-            egui::Shape::circle_stroke(*centre, Marker::RADIUS - width / 2.0, Stroke::new(width, colour))
-        };
-        painter.extend(centres.iter().map(ring));
+/// The second side's is the last.
+fn panes(area: Rect, view: View) -> Vec<Rect> {
+    let (left, right) = area.split_left_right_at_fraction(0.5);
+    match view {
+        View::SideBySide => vec![left.with_max_x(left.max.x - 1.0), right.with_min_x(right.min.x + 1.0)],
+        _ => vec![area],
+    }
+}
+
+/// The side whose turn it is.
+fn flicker(ui: &Ui) -> usize {
+    let (rate, time) = (f64::from(FLICKERS_PER_SECOND), ui.input(|input| input.time));
+    ui.request_repaint_after(Duration::from_secs_f64((1.0 - (time * rate).fract()) / rate));
+    (time * rate) as usize % 2
+}
+
+/// Where the wipe is, after any dragging of its line.
+fn drag_wipe(ui: &Ui, visible: Rect, wipe: &mut f32) -> f32 {
+    let line = |wipe| egui::lerp(visible.x_range(), wipe);
+    let grip = Rect::from_center_size(pos2(line(*wipe), visible.center().y), vec2(28.0, visible.height()));
+    let response = ui
+        .interact(grip, ui.scope_id().with("wipe"), Sense::drag())
+        .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+    if let Some(pointer) = controls::held_at(ui, &response) {
+        *wipe = egui::remap_clamp(pointer.x, visible.x_range(), 0.0..=1.0);
+    }
+    *wipe = (*wipe + controls::arrow_presses(ui, &response) as f32 / 100.0).clamp(0.0, 1.0);
+    response.widget_info(|| WidgetInfo::slider(true, (*wipe).into(), "Wipe position"));
+    line(*wipe)
+}
+
+fn annotate(ui: &Ui, sides: &[Side; 2], placement: &Placement, content: Content, comparing: &Comparing) {
+    let (visible, inner) = (placement.visible(), placement.visible().shrink(INSET));
+    let name = |at, anchor, text: &str| widgets::named_badge(ui, at, anchor, text);
+    let mark = |side: &Side, area: Rect| {
+        let Some(preview) = &side.preview else { return };
+        overlays::points(&ui.painter_at(area), preview.points.iter().flatten(), placement);
+        preview.legend.iter().for_each(|legend| overlays::legend(ui, legend, area.shrink(INSET).right_bottom()));
+    };
+    match content {
+        Content::Side(index) => {
+            mark(&sides[index], visible);
+            if comparing.view != View::Result || sides[index].label != View::Result.label() {
+                name(inner.left_top(), Align2::LEFT_TOP, &sides[index].label);
+            }
+        }
+        Content::Arrows => name(inner.left_top(), Align2::LEFT_TOP, &sides[1].label),
+        Content::Difference => {
+            name(
+                inner.left_top(),
+                Align2::LEFT_TOP,
+                &Contest::difference_label(comparing.difference, sides.each_ref().map(|side| &*side.label)),
+            );
+            let made = comparing.sides.iter().flat_map(|sides| &sides.difference);
+            made.for_each(|(_, legend)| overlays::legend(ui, legend, inner.right_bottom()));
+        }
+        Content::Wipe(x) => {
+            mark(&sides[0], visible.with_max_x(x));
+            mark(&sides[1], visible.with_min_x(x));
+            overlays::wipe_line(ui.painter(), x, visible);
+            name(pos2(x - INSET, inner.top()), Align2::RIGHT_TOP, &sides[0].label);
+            name(pos2(x + INSET, inner.top()), Align2::LEFT_TOP, &sides[1].label);
+        }
+    }
+    if sides.iter().flat_map(|side| &side.preview).any(|preview| preview.draft_of.is_some()) {
+        name(inner.right_top(), Align2::RIGHT_TOP, "Draft");
     }
 }

@@ -88,6 +88,10 @@ fn file_field(ui: &mut Ui, param: &Param, value: &mut Value) -> bool {
 
 /// The value as a figure, which a click turns into a text field.
 pub fn number_field(ui: &mut Ui, param: &Param, range: Option<Range>, number: &mut f64) {
+    named_field(ui, &format!("{} value", param.label), param.unit, range, number);
+}
+
+pub fn named_field(ui: &mut Ui, name: &str, unit: &str, range: Option<Range>, number: &mut f64) -> Response {
     let speed = range.map_or(0.002, |range| (range.stepped(*number, 1.0) - range.stepped(*number, -1.0)) / 4.0);
     let shown = figure(range, *number);
     let field = DragValue::from_get_set(|typed| {
@@ -96,16 +100,16 @@ pub fn number_field(ui: &mut Ui, param: &Param, range: Option<Range>, number: &m
         }
         *number
     });
-    let unit = if param.unit.is_empty() { String::new() } else { format!(" {}", param.unit) };
+    let suffix = if unit.is_empty() { String::new() } else { format!(" {unit}") };
     // Text that was only looked at must not round the value to the digits shown.
     let parse = |text: &str| {
         // Among whole numbers a comma might part thousands, so it is a decimal mark only elsewhere.
         let plain = if range.is_some_and(|range| range.step >= 1.0) { text.into() } else { text.replace(',', ".") };
-        (text != shown).then(|| parse_number(plain.trim().trim_end_matches(param.unit))).flatten()
+        (text != shown).then(|| parse_number(plain.trim().trim_end_matches(unit))).flatten()
     };
     let field = field
         .speed(speed)
-        .suffix(unit)
+        .suffix(suffix)
         .custom_formatter(|_, _| shown.clone())
         .custom_parser(parse)
         .update_while_editing(false);
@@ -116,8 +120,9 @@ pub fn number_field(ui: &mut Ui, param: &Param, range: Option<Range>, number: &m
         ui.add(
             field.min_size(vec2(if ui.memory(|memory| memory.has_focus(ui.next_auto_id())) { 72.0 } else { 0.0 }, 0.0)),
         )
-        .accessible_name(format!("{} value", param.label));
-    });
+        .accessible_name(name)
+    })
+    .inner
 }
 
 /// As many digits as the slider sets, whatever the value, so that the figure keeps still.

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, RichText, TextEdit, Ui};
 
-use super::actions::SHORTCUTS;
+use super::actions::{Action, SHORTCUTS};
 use super::files::Purpose;
 use super::{theme, widgets};
 
-const GESTURES: [(&str, &str); 9] = [
+const GESTURES: [(&str, &str); 10] = [
+    ("Restore a snapshot", "Ctrl+1 to 9"),
     ("Show the original", "Hold \\"),
     ("Zoom on the pointer", "Wheel"),
     ("Pan", "Drag"),
@@ -22,8 +23,10 @@ const GESTURES: [(&str, &str); 9] = [
 
 /// Returns whether it stays open.
 pub fn keys(ui: &Ui) -> bool {
-    let shortcuts =
-        SHORTCUTS.iter().map(|(action, _)| (action.label().trim_end_matches('…'), action.shortcut_text(ui)));
+    let shortcuts = SHORTCUTS
+        .iter()
+        .filter(|(action, _)| !matches!(action, Action::Restore(_)))
+        .map(|(action, _)| (action.label().trim_end_matches('…'), action.shortcut_text(ui)));
     let all: Vec<_> = shortcuts.chain(GESTURES.map(|(what, how)| (what, how.to_owned()))).collect();
     let (is_closed, is_dismissed) = widgets::dialog(ui, "Keyboard shortcuts", 540.0, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(36.0, 0.0);
@@ -89,7 +92,7 @@ impl PathPrompt {
             }
             let paths: Vec<_> = self.texts.iter().map(|text| typed_path(text)).collect();
             let is_filled = paths.iter().all(|path| !path.as_os_str().is_empty());
-            let replaces = self.purpose == Purpose::SaveRecipe && paths[0].exists();
+            let replaces = matches!(self.purpose, Purpose::Save(_)) && paths[0].exists();
             widgets::dialog_buttons(ui, |ui| {
                 let is_confirmed = ui
                     .add_enabled(is_filled, widgets::primary_button(if replaces { "Replace" } else { "OK" }))

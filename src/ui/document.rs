@@ -1,17 +1,12 @@
 //! What is open, and how the selected picture is being edited.
 
+use std::sync::Arc;
+
 use super::entry::Entry;
 use super::tools::{Brush, Tool};
-use crate::filters::{Settings, Shape, Stage, StageKind, Step, Value, crop, mask};
-use crate::recipe::{FileError, History, Recipe, Source};
+use crate::filters::{Shape, Stage, StageKind, Step, Value, crop, mask};
+use crate::recipe::{Asset, FileError, History, Owner, Recipe, Snapshot, Source};
 use crate::render::Request;
-
-/// Whose settings or stage something is.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum Owner {
-    Interpolation,
-    Step(usize),
-}
 
 /// What the user is looking at and pointing with. It is no part of the edits.
 #[derive(Default)]
@@ -43,6 +38,8 @@ pub struct Document {
     /// The selected entry's.
     pub history: History<Recipe>,
     pub focus: Focus,
+    /// The file that the selected picture is compared with and tuned against, in its colour.
+    pub reference: Option<Arc<Asset>>,
     /// Settings on their way to another picture.
     pub copied: Option<Recipe>,
     /// With saved edits, and not yet told to the user.
@@ -56,6 +53,7 @@ impl Document {
             selected: 0,
             history: History::new(recipe),
             focus: Focus::default(),
+            reference: None,
             copied: None,
             problems: Vec::new(),
         }
@@ -63,6 +61,10 @@ impl Document {
 
     pub fn entry(&self) -> Option<&Entry> {
         self.entries.get(self.selected)
+    }
+
+    pub fn entry_mut(&mut self) -> Option<&mut Entry> {
+        self.entries.get_mut(self.selected)
     }
 
     pub fn selected(&self) -> usize {
@@ -132,6 +134,7 @@ impl Document {
         }
         self.focus.put_down_tool();
         self.focus.is_collapsed.1.clear();
+        self.reference = None;
     }
 
     /// Ends a step of undo, and saves the edits if they have changed.
@@ -142,19 +145,30 @@ impl Document {
         }
     }
 
-    /// A crop suits only its own picture, so it stays.
     pub fn paste_settings(&mut self) {
-        let (Some(copied), own) = (&self.copied, &mut self.history.current) else { return };
-        own.steps.retain(Step::is_crop);
-        own.steps.extend(copied.steps.iter().filter(|step| !step.is_crop()).cloned());
-        own.interpolation.clone_from(&copied.interpolation);
+        self.copied.iter().for_each(|copied| self.history.current.take_filters_from(copied));
     }
 
-    pub fn settings_mut(&mut self, owner: Owner) -> Option<&mut Settings> {
-        let recipe = &mut self.history.current;
+    pub fn snapshot(&self, index: usize) -> Option<&Snapshot> {
+        self.entry()?.snapshots.get(index)
+    }
+
+    pub fn take_snapshot(&mut self) {
+        let recipe = self.history.current.clone();
+        let Some(Entry { snapshots, .. }) = self.entry_mut() else { return };
+        let mut names = (snapshots.len() + 1..).map(|number| format!("Snapshot {number}"));
+        let name = names.find(|name| snapshots.iter().all(|snapshot| snapshot.name != *name)).unwrap_or_default();
+        snapshots.push(Snapshot { name, recipe });
+    }
+
+    /// A filter's label, with a number if the stack has it more than once.
+    pub fn title_of(&self, owner: Owner) -> String {
+        let recipe = &self.history.current;
+        let label = recipe.settings(owner).map_or("", |settings| settings.about.label);
+        let count = |steps: &[Step]| steps.iter().filter(|step| step.filter.about.label == label).count();
         match owner {
-            Owner::Interpolation => Some(&mut recipe.interpolation),
-            Owner::Step(index) => recipe.steps.get_mut(index).map(|step| &mut step.settings),
+            Owner::Step(index) if count(&recipe.steps) > 1 => format!("{label} {}", count(&recipe.steps[..=index])),
+            _ => label.into(),
         }
     }
 
@@ -197,12 +211,11 @@ impl Document {
     }
 
     fn request_for(&self, stage: Option<(Owner, Stage)>) -> Option<Request> {
-        let mut recipe = self.history.current.clone();
-        match stage {
-            Some((Owner::Interpolation, _)) => recipe.steps.clear(),
-            Some((Owner::Step(index), _)) => recipe.truncate(index + 1),
-            None => {}
-        }
-        Some(Request { source: self.entry()?.source.clone(), recipe, stage: stage.map(|(_, stage)| stage) })
+        let request =
+            Request { source: self.entry()?.source.clone(), recipe: self.history.current.clone(), stage: None };
+        Some(match stage {
+            Some((owner, stage)) => request.of_stage(owner, stage),
+            None => request,
+        })
     }
 }

@@ -4,9 +4,9 @@ use egui::{ColorImage, TextureHandle, TextureOptions};
 
 use crate::media;
 use crate::pixels::{Picture, Size};
-use crate::recipe::{FileError, History, Recipe, Sidecar, Source};
+use crate::recipe::{Edits, FileError, History, Recipe, Sidecar, Snapshot, Source};
 
-const THUMBNAIL_SIDE: usize = 256;
+pub const THUMBNAIL_SIDE: usize = 256;
 
 /// The picture must be 8-bit RGB with alpha.
 pub fn colour_image(picture: &Picture) -> ColorImage {
@@ -20,9 +20,10 @@ pub struct Entry {
     pub is_sample: bool,
     /// Its edits while another entry is selected.
     pub history: History<Recipe>,
+    pub snapshots: Vec<Snapshot>,
     pub has_restored_edits: bool,
-    /// With the recipe that needs no saving. A picture without a file has none.
-    sidecar: Option<(Sidecar, Recipe)>,
+    /// With the edits that need no saving. A picture without a file has none.
+    sidecar: Option<(Sidecar, Edits)>,
     has_unsaved_edits: bool,
     thumbnails: Vec<ColorImage>,
     textures: Vec<TextureHandle>,
@@ -41,6 +42,7 @@ impl Entry {
             source,
             is_sample: false,
             history: History::new(Recipe::default()),
+            snapshots: Vec::new(),
             has_restored_edits: false,
             sidecar: None,
             has_unsaved_edits: false,
@@ -51,10 +53,11 @@ impl Entry {
     pub fn from_files(source: Source) -> (Self, Vec<FileError>) {
         let mut entry = Self::new(source);
         let Some(sidecar) = Sidecar::of(&entry.source) else { return (entry, Vec::new()) };
-        let (recipe, problems) = sidecar.load();
-        let recipe = recipe.unwrap_or_default();
-        entry.has_restored_edits = recipe != Recipe::default();
-        (entry.history, entry.sidecar) = (History::new(recipe.clone()), Some((sidecar, recipe)));
+        let (edits, problems) = sidecar.load();
+        let edits = edits.unwrap_or_default();
+        entry.has_restored_edits = edits.recipe != Recipe::default();
+        (entry.history, entry.snapshots) = (History::new(edits.recipe.clone()), edits.snapshots.clone());
+        entry.sidecar = Some((sidecar, edits));
         (entry, problems)
     }
 
@@ -75,16 +78,19 @@ impl Entry {
         if more.interpolation != Recipe::default().interpolation {
             recipe.interpolation = more.interpolation.clone();
         }
-        self.sidecar.iter_mut().for_each(|(_, saved)| *saved = recipe.clone());
+        self.sidecar.iter_mut().for_each(|(_, saved)| saved.recipe = recipe.clone());
         self.history = History::new(recipe);
     }
 
     /// A save that failed is tried again at the next change, and when the picture `is_left`.
     pub fn save(&mut self, recipe: &Recipe, is_left: bool) -> Result<(), FileError> {
         match &mut self.sidecar {
-            Some((sidecar, saved)) if saved != recipe || is_left && self.has_unsaved_edits => {
-                saved.clone_from(recipe);
-                let outcome = sidecar.save(recipe);
+            Some((sidecar, saved))
+                if (&saved.recipe, &saved.snapshots) != (recipe, &self.snapshots)
+                    || is_left && self.has_unsaved_edits =>
+            {
+                *saved = Edits { recipe: recipe.clone(), snapshots: self.snapshots.clone() };
+                let outcome = sidecar.save(saved);
                 self.has_unsaved_edits = outcome.is_err();
                 outcome
             }

@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::document::Owner;
 use super::entry::Entry;
 use super::tasks::{Message, Tasks};
 use crate::filters::FileKind;
-use crate::recipe::{Asset, Source};
+use crate::recipe::{Asset, Owner, Source};
 use crate::{media, storage};
 
 /// `rfd` answers as if cancelled when it has no dialog to show, but far sooner than a person could.
@@ -22,12 +21,52 @@ pub enum Purpose {
     Open,
     OpenPair,
     LoadRecipe,
-    SaveRecipe,
+    Save(Saved),
+    /// To compare with, on this side, or else only to score against.
+    Reference(Option<usize>),
     SavePreset,
     ExportFolder,
     BatchFiles,
     BatchFolder,
-    Parameter { owner: Owner, name: &'static str, holds: FileKind },
+    Parameter {
+        owner: Owner,
+        name: &'static str,
+        holds: FileKind,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saved {
+    Recipe,
+    Comparison,
+    Sheet,
+    SweepTable,
+    Timings,
+}
+
+impl Saved {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Recipe => "Save recipe…",
+            Self::Comparison => "Export the comparison…",
+            Self::Sheet => "Export the sheet…",
+            Self::SweepTable => "Export the table…",
+            Self::Timings => "Export the timings…",
+        }
+    }
+
+    /// A name beside `source`.
+    pub fn suggestion(self, source: &Path, is_flicker: bool) -> PathBuf {
+        let ending = match self {
+            Self::Recipe => ".toml",
+            Self::Comparison if is_flicker => "-comparison.gif",
+            Self::Comparison => "-comparison.png",
+            Self::Sheet => "-sweep.png",
+            Self::SweepTable => "-sweep.csv",
+            Self::Timings => "-timings.csv",
+        };
+        source.with_file_name([source.file_stem().unwrap_or_default(), ending.as_ref()].join("".as_ref()))
+    }
 }
 
 impl Purpose {
@@ -36,7 +75,9 @@ impl Purpose {
             Self::Open => "Open…",
             Self::OpenPair => "Open two frames…",
             Self::LoadRecipe => "Load recipe…",
-            Self::SaveRecipe => "Save recipe…",
+            Self::Save(saved) => saved.label(),
+            Self::Reference(Some(_)) => "Compare with a file…",
+            Self::Reference(None) => "Choose the reference…",
             Self::SavePreset => "Save as a preset…",
             Self::ExportFolder => "Export to…",
             Self::BatchFiles => "Export many files…",
@@ -71,10 +112,10 @@ impl Purpose {
                     only(dialog, "Pictures", media::EXTENSIONS).pick_files().unwrap_or_default()
                 }
                 Self::LoadRecipe => Vec::from_iter(only(dialog, "Recipes", &["toml"]).pick_file()),
-                Self::SaveRecipe => Vec::from_iter(named(dialog, &near.with_extension("toml")).save_file()),
+                Self::Save(_) => Vec::from_iter(named(dialog, &near).save_file()),
                 Self::SavePreset => return Message::NoDialog(self),
                 Self::ExportFolder | Self::BatchFolder => Vec::from_iter(dialog.pick_folder()),
-                Self::Parameter { holds: FileKind::Picture, .. } => {
+                Self::Reference(_) | Self::Parameter { holds: FileKind::Picture, .. } => {
                     Vec::from_iter(only(dialog, "Pictures", media::EXTENSIONS).pick_file())
                 }
                 Self::Parameter { holds: FileKind::Flow, .. } => {

@@ -9,6 +9,7 @@ use super::tasks::{Message, Tasks};
 use crate::compute::opencl::DeviceKind;
 use crate::compute::{self, Backend};
 use crate::display::{Reader, Route};
+use crate::ops::bandwidth::bandwidth;
 use crate::recipe::{Library, Recipe};
 use crate::render::{self, CpuTime, CpuTimer, Engine, Histogram, Outcome, Preview, Request, Sight, Timings, Worker};
 
@@ -42,10 +43,13 @@ pub struct Live {
     pub totals: VecDeque<Duration>,
     /// From a change to the drawing of the first frame that shows it.
     pub latencies: VecDeque<Duration>,
+    /// In bytes a second, once it has been asked for and then measured.
+    pub bandwidth: Option<Option<f64>>,
+    kernel_revision: u64,
     pub reader: Reader,
 }
 
-fn next_ticket() -> u64 {
+pub fn next_ticket() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
@@ -82,6 +86,8 @@ impl Live {
             cpu_time: None,
             totals: VecDeque::new(),
             latencies: VecDeque::new(),
+            bandwidth: None,
+            kernel_revision: 0,
             reader: Reader::new(backend, route)?,
         })
     }
@@ -111,6 +117,19 @@ impl Live {
         self.submitted.as_ref().is_some_and(|(request, _)| request.ticket == ticketed.ticket)
     }
 
+    /// Whether a result that takes a while is still being made.
+    pub fn is_busy(&self) -> bool {
+        let is_quick_or_done =
+            |times: &Ticketed<Timings>| self.is_current(times) || times.value.of_steps() < render::NO_DRAFT_WITHIN;
+        self.problem.is_none() && !self.device_times.as_ref().is_some_and(is_quick_or_done)
+    }
+
+    pub fn measure_bandwidth(&mut self, tasks: &Tasks) {
+        if let (None, Ok(on)) = (self.bandwidth.replace(None), self.reader.device.sibling()) {
+            tasks.finish_before_closing(move || Message::Bandwidth(on.name(), bandwidth(&on).ok()));
+        }
+    }
+
     /// Has `request` rendered, unless that is already done or under way.
     pub fn want(&mut self, request: Option<Request>, sight: Option<Sight>) {
         if self.submitted.as_ref().map(|(last, _)| &last.value.source)
@@ -121,8 +140,10 @@ impl Live {
             (self.first_ticket, self.submitted) = (next_ticket(), None);
         }
         let (Some(request), Some(sight)) = (request, sight) else { return };
+        let revision = self.reader.device.kernel_revision();
+        let has_new_kernels = std::mem::replace(&mut self.kernel_revision, revision) != revision;
         let ticket = match &self.submitted {
-            Some((last, drafted)) if last.value == request && last.ticket > self.first_ticket => {
+            Some((last, drafted)) if last.value == request && last.ticket > self.first_ticket && !has_new_kernels => {
                 let shows_draft = self.preview.as_ref().is_some_and(|preview| preview.value.draft_of.is_some());
                 if !shows_draft || drafted.region.covers(sight.region) {
                     return;

@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod arrows;
 mod canvas;
+mod compare;
 mod controls;
 mod curve;
 mod dialogs;
@@ -13,8 +14,12 @@ mod export;
 mod files;
 mod histogram;
 mod live;
+mod navigation;
 mod notices;
+mod overlays;
 mod pair_bar;
+mod plot;
+mod snapshots;
 mod sources;
 mod stack;
 mod status;
@@ -23,13 +28,16 @@ mod theme;
 mod timing;
 mod toolbar;
 mod tools;
+mod tune;
 mod viewport;
 mod widgets;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use app::App;
 
+use crate::compute::opencl::KernelFolder;
 use crate::devices::Choice;
 use crate::recipe::Recipe;
 
@@ -38,6 +46,7 @@ pub struct Launch {
     pub files: Vec<PathBuf>,
     pub recipe: Recipe,
     pub device: Choice,
+    pub kernels: Option<Arc<KernelFolder>>,
     pub memory_limit: Option<usize>,
     /// The `lightbench` executable, which probes the drivers.
     pub program: PathBuf,

@@ -1,6 +1,8 @@
 //! The strip of open pictures.
 
-use egui::{Button, Rect, RichText, Sense, Stroke, StrokeKind, TextureHandle, Ui, WidgetInfo, accesskit::Role, vec2};
+use egui::{
+    Button, Rect, Response, RichText, Sense, Stroke, StrokeKind, TextureHandle, Ui, WidgetInfo, accesskit::Role, vec2,
+};
 use lucide_icons::Icon;
 
 use super::actions::{Action, Actions};
@@ -18,13 +20,10 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
         let width = ui.available_width();
         for (index, entry) in document.entries.iter_mut().enumerate() {
             let (name, is_selected) = (entry.name(), index == selection.0);
-            let (area, response) = ui.allocate_exact_size(vec2(width, width * 0.7), Sense::click());
-            response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, &name));
+            let (inner, response) = card(ui, &name, is_selected);
             if is_selected && has_moved {
-                ui.scroll_to_rect(area.expand(theme::ROW), None);
+                ui.scroll_to_rect(response.rect.expand(theme::ROW), None);
             }
-            ui.painter().rect_filled(area, theme::RADIUS, theme::CANVAS);
-            let inner = area.shrink(4.0);
             match entry.thumbnails(ui.ctx()) {
                 [first, second] => {
                     let size = inner.size() * 0.72;
@@ -32,10 +31,6 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
                     thumbnail(ui, first, Rect::from_min_size(inner.min, size));
                 }
                 frames => frames.iter().for_each(|frame| thumbnail(ui, frame, inner)),
-            }
-            if is_selected || response.hovered() || response.has_focus() {
-                let colour = if is_selected { theme::ACCENT } else { theme::TEXT_FAINT };
-                ui.painter().rect_stroke(area, theme::RADIUS, Stroke::new(1.5, colour), StrokeKind::Inside);
             }
             if response.on_hover_text(&name).clicked() {
                 clicked = Some(index);
@@ -49,6 +44,18 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
         actions.push_if(button.clicked(), Action::Pick(Purpose::Open));
     });
     clicked.into_iter().for_each(|index| document.select(index));
+}
+
+/// The ground of a thumbnail that can be clicked. Returns the room inside it.
+pub fn card(ui: &mut Ui, name: &str, is_selected: bool) -> (Rect, Response) {
+    let (area, response) = ui.allocate_exact_size(ui.available_width() * vec2(1.0, 0.7), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, name));
+    ui.painter().rect_filled(area, theme::RADIUS, theme::CANVAS);
+    if is_selected || response.hovered() || response.has_focus() {
+        let colour = if is_selected { theme::ACCENT } else { theme::TEXT_FAINT };
+        ui.painter().rect_stroke(area, theme::RADIUS, Stroke::new(1.5, colour), StrokeKind::Inside);
+    }
+    (area.shrink(4.0), response)
 }
 
 /// Paints a picture as large as fits in `area`.

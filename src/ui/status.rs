@@ -37,11 +37,16 @@ pub fn show(
             source.depth()
         ));
         if let (Some((x, y)), Some(preview)) = (hovered, preview)
-            && let Ok(Some(pixel)) = live.reader.pixel(preview.values.as_ref().unwrap_or(&preview.result), x, y)
+            && let Ok(Some(pixel)) = live.reader.pixel(preview.values.as_ref().unwrap_or(&preview.result), (x, y))
         {
-            let after = describe(&pixel, if preview.shows_values() { Depth::Float } else { source.depth() });
-            let before =
-                live.reader.pixel(&preview.original, x, y).ok().flatten().map(|pixel| describe(&pixel, source.depth()));
+            let after =
+                String::from_iter(channels(&pixel, if preview.shows_values() { Depth::Float } else { source.depth() }));
+            let before = live
+                .reader
+                .pixel(&preview.original, (x, y))
+                .ok()
+                .flatten()
+                .map(|pixel| String::from_iter(channels(&pixel, source.depth())));
             let before = before.filter(|before| *before != after).map(|before| before + "→  ").unwrap_or_default();
             ui.label(format!("x {x:\u{2007}<5}y {y:\u{2007}<5} {before}{after}"));
         }
@@ -60,14 +65,14 @@ pub fn show(
 }
 
 /// In the file's own levels, padded with spaces as wide as digits.
-fn describe(pixel: &Picture, depth: Depth) -> String {
+pub fn channels(pixel: &Picture, depth: Depth) -> impl Iterator<Item = String> {
     let names = ["YA", "uv", "RGBA"][pixel.layout.colours - 1];
-    let channel = |(index, name)| match (pixel.value(0, 0, index), depth) {
+    let channel = move |(index, name)| match (pixel.value(0, 0, index), depth) {
         (value, Depth::Eight) => format!("{name} {:\u{2007}<4}", (value * 255.0).round() as i32),
         (value, Depth::Sixteen) => format!("{name} {:\u{2007}<6}", (value * 65535.0).round() as i32),
         (value, Depth::Float) => format!("{name} {value:.4}\u{2007}"),
     };
-    names.chars().take(pixel.layout.channels()).enumerate().map(channel).collect()
+    names.chars().take(pixel.layout.channels()).enumerate().map(channel)
 }
 
 fn device_menu(ui: &mut Ui, active: &Backend, survey: Option<&Survey>, actions: &mut Actions) {

@@ -4,7 +4,7 @@ use egui::{
     Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, TextStyle, vec2,
 };
 
-use crate::export::Marker;
+use crate::export::{FONT, Marker};
 
 pub const CANVAS: Color32 = Color32::from_gray(22);
 pub const PANEL: Color32 = Color32::from_gray(33);
@@ -91,10 +91,7 @@ fn paint(visuals: &mut egui::Visuals) {
 /// The text font's digits are all of one width, so figures do not jitter.
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::empty();
-    for (name, bytes) in [
-        ("regular", &include_bytes!("../../assets/Inter-Regular.otf")[..]),
-        ("strong", include_bytes!("../../assets/Inter-SemiBold.otf")),
-    ] {
+    for (name, bytes) in [("regular", FONT), ("strong", include_bytes!("../../assets/Inter-SemiBold.otf"))] {
         fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
     }
     // The icons sit on the baseline, and look centred on the text only a little lower.

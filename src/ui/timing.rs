@@ -7,9 +7,11 @@ use egui::{Align, Color32, Layout, Rect, RichText, Sense, Ui, pos2, vec2};
 use lucide_icons::Icon;
 
 use super::actions::{Action, Actions};
+use super::files::{Purpose, Saved};
 use super::live::Live;
+use super::widgets::note;
 use super::{theme, widgets};
-use crate::render::{CpuTime, CpuTimer, Timings};
+use crate::render::{CpuTime, CpuTimer, Timings, figure_of};
 
 const FIGURE_WIDTH: f32 = 62.0;
 const LINE: f32 = 17.0;
@@ -26,7 +28,7 @@ impl Side<'_> {
     fn figure(self, time: impl FnOnce(&Timings) -> Option<Duration>) -> RichText {
         let time = self.times.and_then(time);
         let colour = if self.is_current && time.is_some() { theme::TEXT } else { theme::TEXT_FAINT };
-        RichText::new(time.map_or_else(|| "–".into(), widgets::duration)).color(colour)
+        RichText::new(time.map_or_else(|| "–".into(), figure_of)).color(colour)
     }
 }
 
@@ -55,6 +57,8 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
                 (Icon::ChevronUp, "Show timing details")
             };
             *is_expanded ^= widgets::icon_button(ui, icon, name).clicked();
+            let export = Action::Pick(Purpose::Save(Saved::Timings));
+            actions.push_if(*is_expanded && widgets::icon_button(ui, Icon::Download, export.label()).clicked(), export);
             ui.add(egui::Label::new(note(live.reader.device.name())).truncate());
         },
     );
@@ -82,7 +86,7 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
                 );
             }
             if *is_expanded {
-                details(ui, live, device);
+                details(ui, live, device, actions);
             }
         });
     ui.add_space(6.0);
@@ -92,10 +96,6 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
     }
     ui.add_space(2.0);
     verdict(ui, live, device, cpu, why_alone, actions);
-}
-
-fn note(text: impl Into<String>) -> RichText {
-    RichText::new(text).small().color(theme::TEXT_SECONDARY)
 }
 
 fn row(ui: &mut Ui, label: RichText, figures: impl DoubleEndedIterator<Item = RichText>) {
@@ -154,7 +154,9 @@ fn verdict(ui: &mut Ui, live: &Live, device: Side, cpu: Side, why_alone: &str, a
     });
 }
 
-fn details(ui: &mut Ui, live: &Live, device: Side) {
+fn details(ui: &mut Ui, live: &Live, device: Side, actions: &mut Actions) {
+    actions.push_if(live.bandwidth.is_none() && !live.is_busy(), Action::MeasureBandwidth);
+    let bandwidth = live.bandwidth.flatten();
     let heading = |ui: &mut Ui, title: &str| {
         ui.add_space(6.0);
         widgets::section_title(ui, title);
@@ -166,12 +168,18 @@ fn details(ui: &mut Ui, live: &Live, device: Side) {
     ] {
         heading(ui, title);
         for work in work.unwrap_or_default() {
-            line(
-                ui,
-                if work.runs > 1 { format!("{} ×{}", work.name, work.runs) } else { work.name.into() },
-                Some(work.time),
-            );
+            let name = if work.runs > 1 { format!("{} ×{}", work.name, work.runs) } else { work.name.into() };
+            let share = bandwidth
+                .and_then(|bandwidth| work.share_of(bandwidth))
+                .map(|share| note(format!("{:.0}%", 100.0 * share)));
+            row(ui, note(name), share.into_iter().chain([device.figure(|_| Some(work.time)).small()]));
         }
+    }
+    if let Some(bandwidth) = bandwidth.filter(|_| !live.reader.device.is_cpu()) {
+        ui.label(
+            note(format!("Shares are of the measured bandwidth, {:.0} GB/s.", bandwidth / 1e9))
+                .color(theme::TEXT_FAINT),
+        );
     }
     heading(ui, "Recent changes");
     history(ui, &live.totals);

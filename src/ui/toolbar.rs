@@ -3,16 +3,26 @@
 use egui::{Button, RichText, Ui};
 
 use super::actions::{Action, Actions};
-use super::canvas::{Canvas, Compare};
+use super::canvas::Canvas;
+use super::compare::View;
 use super::document::Document;
-use super::files::{Purpose, Recent};
+use super::files::{Purpose, Recent, Saved};
+use super::tune::Drawer;
 use super::viewport::Viewport;
 use super::{theme, widgets};
 
 const MENU_WIDTH: f32 = 230.0;
 
-pub fn show(ui: &mut Ui, document: &Document, canvas: &mut Canvas, recent: &Recent, actions: &mut Actions) {
-    let has_picture = document.entry().is_some();
+/// `shown` is the view, or the drawer whose tiles take its place.
+pub fn show(
+    ui: &mut Ui,
+    document: &Document,
+    canvas: &Canvas,
+    shown: (View, Option<Drawer>),
+    recent: &Recent,
+    actions: &mut Actions,
+) {
+    let (has_picture, (view, drawer)) = (document.entry().is_some(), shown);
     ui.horizontal_centered(|ui| {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -20,19 +30,28 @@ pub fn show(ui: &mut Ui, document: &Document, canvas: &mut Canvas, recent: &Rece
         });
         // The view's controls sit over the picture, between the side panels.
         let picture_centre = ui.content_rect().center().x - 100.0;
-        ui.add_space((picture_centre - 240.0 - ui.cursor().left()).max(theme::GAP));
-        widgets::segmented(
-            ui,
-            &mut canvas.compare,
-            Compare::ALL.into_iter().map(|compare| (compare, compare.label().into())),
-        );
-        ui.add_space(theme::GAP);
+        ui.add_space((picture_centre - 280.0 - ui.cursor().left()).max(0.0));
+        let mut chosen = Some(view).filter(|_| drawer != Some(Drawer::Sweep));
+        if widgets::segmented(ui, &mut chosen, View::ALL.into_iter().map(|view| (Some(view), view.label().into())))
+            .clicked()
+        {
+            actions.0.extend(chosen.map(Action::Compare));
+        }
         zoom_buttons(ui, canvas, actions);
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            actions.push_if(
-                ui.add_enabled(has_picture, widgets::primary_button(Action::Export.label())).clicked(),
-                Action::Export,
-            );
+            ui.add_enabled_ui(has_picture, |ui| {
+                actions.push_if(ui.add(widgets::primary_button(Action::Export.label())).clicked(), Action::Export);
+                let mut chosen = drawer;
+                if widgets::segmented(
+                    ui,
+                    &mut chosen,
+                    Drawer::ALL.into_iter().map(|drawer| (Some(drawer), drawer.label().into())),
+                )
+                .clicked()
+                {
+                    actions.0.extend(chosen.map(Action::Toggle));
+                }
+            });
         });
     });
 }
@@ -58,7 +77,14 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
     };
     let mut reopened = None;
     menu(ui, "File", |ui| {
-        groups(ui, &[&[(Action::Pick(Purpose::Open), true), (Action::Pick(Purpose::OpenPair), true)]]);
+        groups(
+            ui,
+            &[&[
+                (Action::Pick(Purpose::Open), true),
+                (Action::Pick(Purpose::OpenPair), true),
+                (Action::Pick(Purpose::Reference(Some(0))), has_picture),
+            ]],
+        );
         ui.add_enabled_ui(!recent.0.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
                 for path in &recent.0 {
@@ -74,9 +100,10 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
             ui,
             &[
                 &[(Action::SwapFrames, is_pair), (Action::SplitPair, is_pair)],
-                &[(Action::Pick(Purpose::LoadRecipe), true), (Action::Pick(Purpose::SaveRecipe), true)],
+                &[(Action::Pick(Purpose::LoadRecipe), true), (Action::Pick(Purpose::Save(Saved::Recipe)), true)],
                 &[
                     (Action::Export, has_picture),
+                    (Action::Pick(Purpose::Save(Saved::Comparison)), has_picture),
                     (Action::Pick(Purpose::BatchFiles), true),
                     (Action::Pick(Purpose::BatchFolder), true),
                 ],
@@ -95,6 +122,7 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
                     (Action::CopySettings, has_picture),
                     (Action::PasteSettings, has_picture && document.copied.is_some()),
                 ],
+                &[(Action::TakeSnapshot, has_picture)],
             ],
         );
     });
@@ -105,7 +133,9 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
             ui,
             &[
                 &zooms,
-                &Compare::ALL.map(|compare| (Action::Compare(compare), true)),
+                &View::ALL.map(|view| (Action::Compare(view), true)),
+                &[Action::Loupe, Action::Profile, Action::SwapSides].map(|action| (action, has_picture)),
+                &Drawer::ALL.map(|drawer| (Action::Toggle(drawer), has_picture)),
                 &[Action::Play, Action::Step(-1), Action::Step(1)].map(|action| (action, is_pair)),
             ],
         );

@@ -31,8 +31,17 @@ pub struct Placement {
 
 impl Viewport {
     pub fn place(self, pane: Rect, picture: Size, pixels_per_point: f32) -> Placement {
+        self.place_within(pane, FIT_MARGIN, picture, pixels_per_point)
+    }
+
+    /// Without a margin.
+    pub fn fill(self, pane: Rect, picture: Size, pixels_per_point: f32) -> Placement {
+        self.place_within(pane, 0.0, picture, pixels_per_point)
+    }
+
+    fn place_within(self, pane: Rect, margin: f32, picture: Size, pixels_per_point: f32) -> Placement {
         let size = vec2(picture.width as f32, picture.height as f32);
-        let room = (pane.size() - Vec2::splat(2.0 * FIT_MARGIN)).max(Vec2::splat(1.0)) * pixels_per_point;
+        let room = (pane.size() - Vec2::splat(2.0 * margin)).max(Vec2::splat(1.0)) * pixels_per_point;
         let fit_zoom = (room / size).min_elem().min(MOST_ZOOM);
         let pane = Rect::from_min_max((pane.min * pixels_per_point).round(), (pane.max * pixels_per_point).round());
         let (zoom, centre) = match self {

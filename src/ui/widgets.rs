@@ -1,8 +1,11 @@
 //! Small pieces that several panels share.
 
-use std::time::Duration;
-
-use egui::{Align, Align2, Button, FontId, Frame, Layout, Painter, Pos2, Response, RichText, Ui, vec2};
+use egui::accesskit::Role;
+use egui::text::{CCursor, CCursorRange};
+use egui::{
+    Align, Align2, Button, FontId, Frame, Layout, Painter, PopupCloseBehavior, Pos2, Rect, Response, RichText, Sense,
+    TextEdit, Ui, WidgetInfo, vec2,
+};
 use lucide_icons::Icon;
 
 use super::theme;
@@ -18,6 +21,64 @@ pub fn icon_button(ui: &mut Ui, symbol: Icon, name: &str) -> Response {
         ui.add(Button::new(icon(symbol).color(theme::TEXT_SECONDARY)).frame_when_inactive(false))
     };
     ui.scope(button).inner.accessible_name(name).on_hover_text(name)
+}
+
+/// An icon that stays lit while its tool is on.
+pub fn icon_toggle(ui: &mut Ui, symbol: Icon, name: &str, is_on: bool) -> Response {
+    let button = |ui: &mut Ui| {
+        ui.spacing_mut().button_padding = vec2(5.0, 3.0);
+        ui.add(Button::selectable(is_on, icon(symbol).color(if is_on { theme::ACCENT } else { theme::TEXT_SECONDARY })))
+    };
+    ui.scope(button).inner.accessible_name(name).on_hover_text(name)
+}
+
+pub fn note(text: impl Into<String>) -> RichText {
+    RichText::new(text).small().color(theme::TEXT_SECONDARY)
+}
+
+/// A button that shows `chosen` and opens `items`. With a `width` of 0 it is as wide as its text.
+pub fn menu(ui: &mut Ui, name: &str, chosen: &str, width: f32, items: impl FnOnce(&mut Ui)) {
+    drop_down(ui, name, chosen, width, PopupCloseBehavior::CloseOnClick, items);
+}
+
+/// The same, for items of which several can be ticked.
+pub fn sticky_menu(ui: &mut Ui, name: &str, chosen: &str, width: f32, items: impl FnOnce(&mut Ui)) {
+    drop_down(ui, name, chosen, width, PopupCloseBehavior::CloseOnClickOutside, items);
+}
+
+fn drop_down(
+    ui: &mut Ui,
+    name: &str,
+    chosen: &str,
+    width: f32,
+    closing: PopupCloseBehavior,
+    items: impl FnOnce(&mut Ui),
+) {
+    let button = Button::new((chosen, egui::Atom::grow(), icon(Icon::ChevronDown)));
+    let layout = Layout::left_to_right(Align::Center);
+    let button = match width {
+        0.0 => ui.add(button),
+        _ => {
+            ui.allocate_ui_with_layout(vec2(width, theme::ROW), layout, |ui| {
+                ui.add(button.truncate().min_size(vec2(width, 0.0)))
+            })
+            .inner
+        }
+    };
+    egui::Popup::menu(&button.accessible_name(name)).close_behavior(closing).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.set_min_width(width);
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        egui::ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).show(ui, items);
+    });
+}
+
+/// Gives a text field the keys, with its first `letters` selected.
+pub fn focus_and_select(field: &Response, letters: usize) {
+    field.request_focus();
+    let mut state = TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(letters))));
+    state.store(&field.ctx, field.id);
 }
 
 pub fn checkbox(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
@@ -109,22 +170,20 @@ pub fn dialog<R>(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui
 }
 
 /// A label that can be read on top of any picture.
-pub fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
+pub fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str) -> Rect {
     let galley = painter.layout_no_wrap(text.into(), FontId::proportional(11.5), theme::TEXT);
     let padding = vec2(8.0, 4.0);
     let rect = anchor.anchor_size(at, galley.size() + 2.0 * padding);
     painter.rect_filled(rect, theme::RADIUS, theme::SCRIM);
     painter.galley(rect.min + padding, galley, theme::TEXT);
+    rect
 }
 
-/// Three significant digits, with the unit.
-pub fn duration(time: Duration) -> String {
-    match time.as_secs_f64() * 1e3 {
-        milliseconds @ ..9.995 => format!("{milliseconds:.2} ms"),
-        milliseconds @ ..99.95 => format!("{milliseconds:.1} ms"),
-        milliseconds @ ..999.5 => format!("{milliseconds:.0} ms"),
-        milliseconds => format!("{:.2} s", milliseconds / 1e3),
-    }
+/// A badge that assistive tools can read too.
+pub fn named_badge(ui: &Ui, at: Pos2, anchor: Align2, text: &str) {
+    let area = badge(ui.painter(), at, anchor, text);
+    let response = ui.interact(area, ui.scope_id().with((text, area.left() as i32)), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Showing {text}")));
 }
 
 /// What `now` was when this was last called with `name`.

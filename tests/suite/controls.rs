@@ -27,9 +27,15 @@ impl Window {
     }
 
     pub fn open_in(folder: Folder, files: &[&str], specs: &str) -> Self {
+        Self::open_with(folder, files, specs, |_| ())
+    }
+
+    pub fn open_with(folder: Folder, files: &[&str], specs: &str, adjust: impl FnOnce(&mut Launch)) -> Self {
         let files = files.iter().map(|name| folder.path(name)).collect();
         let recipe = still(&photo(Size::new(1, 1), 1), specs).recipe;
-        let launch = Launch { files, recipe, device: Choice::Cpu, memory_limit: None, program: PROGRAM.into() };
+        let mut launch =
+            Launch { files, recipe, device: Choice::Cpu, kernels: None, memory_limit: None, program: PROGRAM.into() };
+        adjust(&mut launch);
         let harness =
             Harness::builder().with_size([1024.0, 900.0]).build_eframe(|context| App::new(context, launch).unwrap());
         Self { harness, folder }
@@ -37,9 +43,25 @@ impl Window {
 
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) {
+        self.wait_until(text, |window| window.shows(text));
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// For the prompt that stands in for a file dialog.
+    pub fn give_path(&mut self, name: &str) {
+        self.wait_for("Type the path");
+        self.harness.run_steps(3);
+        self.type_over("Path", self.folder.path(name).to_str().unwrap());
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, has_come: impl Fn(&Self) -> bool) {
         let start = Instant::now();
-        while self.harness.query_all_by_label_contains(text).next().is_none() {
-            assert!(start.elapsed() < Duration::from_secs(60), "\"{text}\" did not appear");
+        while !has_come(self) {
+            assert!(start.elapsed() < Duration::from_secs(60), "\"{what}\" did not come");
             std::thread::sleep(Duration::from_millis(5));
             self.harness.step();
         }

@@ -28,7 +28,7 @@ impl Window {
         self.harness.get_all_by_label(name).next().unwrap().rect().center()
     }
 
-    fn drag(&mut self, from: Pos2, to: Pos2) {
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
         let button = |pos, pressed| Event::PointerButton {
             pos,
             button: PointerButton::Primary,
@@ -88,7 +88,7 @@ fn edits_are_saved_at_once_and_return() {
 
 #[test]
 fn saved_edits_that_cannot_be_read_are_never_overwritten() {
-    for text in ["version = 2\nlayers = 3", "[[filter]]\nname = \"tone\"\nexposur = 1"] {
+    for text in ["version = 99\nlayers = 3", "[[filter]]\nname = \"tone\"\nexposur = 1"] {
         let folder = Folder::new();
         folder.save("a.png", &photo(Size::new(60, 40), 3));
         folder.write(SIDECAR, text);

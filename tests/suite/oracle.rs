@@ -58,6 +58,24 @@ impl Image {
         Self::from_fn(self.size, self.channels * count, |x, y, c| self.at(x, y, c / count) * other.at(x, y, c % count))
     }
 
+    /// Wang et al. 2004, over the 7×7 windows that lie inside, with sample variances.
+    pub fn ssim(&self, other: &Self) -> Option<f64> {
+        let inner = Size::new(self.size.width.checked_sub(6)?, self.size.height.checked_sub(6)?);
+        let each = Self::from_fn(inner, self.channels, |x, y, c| {
+            let [a, b] =
+                [self, other].map(|image| Vec::from_iter((0..49).map(|at| image.at(x + at % 7, y + at / 7, c))));
+            let mean = |values: &[f64]| values.iter().sum::<f64>() / 49.0;
+            let (mean_a, mean_b) = (mean(&a), mean(&b));
+            let covariance = |p: &[f64], of_p: f64, q: &[f64], of_q: f64| {
+                p.iter().zip(q).map(|(p, q)| (p - of_p) * (q - of_q)).sum::<f64>() / 48.0
+            };
+            let variances = covariance(&a, mean_a, &a, mean_a) + covariance(&b, mean_b, &b, mean_b);
+            (2.0 * mean_a * mean_b + 1e-4) * (2.0 * covariance(&a, mean_a, &b, mean_b) + 9e-4)
+                / ((mean_a * mean_a + mean_b * mean_b + 1e-4) * (variances + 9e-4))
+        });
+        (inner.area() > 0).then(|| each.values.iter().sum::<f64>() / each.values.len() as f64)
+    }
+
     /// NaN counts as infinitely wrong.
     pub fn errors(&self, other: &Self) -> Vec<f64> {
         assert_eq!((self.size, self.channels), (other.size, other.channels));

@@ -58,6 +58,14 @@ pub fn relit(size: Size, colours: usize) -> Picture {
     at_depth(&Picture::from_fn(size, colours, lit), Layout::opaque(colours), Depth::Eight)
 }
 
+/// The photo with even noise of this deviation.
+pub fn noisy(size: Size, deviation: f32) -> Picture {
+    let clean = photo(size, 3);
+    let value =
+        |x: usize, y: usize, c| clean.value(x, y, c) + (noise(x as i64, y as i64, c) - 0.5) * deviation * 12f32.sqrt();
+    at_depth(&Picture::from_fn(size, 3, value), clean.layout, Depth::Eight)
+}
+
 /// A textured disc that crosses a textured background, which moves as well.
 #[derive(Clone, Copy, Debug)]
 pub struct Moving {

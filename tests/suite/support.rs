@@ -148,6 +148,11 @@ impl Folder {
         finished.output
     }
 
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.succeed(&format!("{arguments} --json"))).unwrap()
+    }
+
     /// Checks the exit code, that the message has all of `words`, and that no file has appeared.
     #[track_caller]
     pub fn fail(&self, arguments: &str, code: i32, words: &[&str]) {

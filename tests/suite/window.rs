@@ -139,6 +139,36 @@ fn dragging_a_slider_changes_the_picture_with_no_opencl_at_all() {
 }
 
 #[test]
+fn each_view_of_a_comparison_reaches_the_screen() {
+    // The original is a half, and the result an eighth darker.
+    let desktop = Desktop::open(
+        &flat([0.5; 3], Colour::default(), Depth::Sixteen),
+        "--filter guided:max=0.375 --device opencl",
+        |_, _| (),
+    );
+    let wait_for = |what: &str, green: std::ops::Range<f64>, deviation: std::ops::Range<f64>| {
+        let (start, is_shown) = (Instant::now(), |(mean, spread)| green.contains(&mean) && deviation.contains(&spread));
+        while !is_shown(desktop.look()) {
+            assert!(start.elapsed() < Duration::from_secs(120), "{what}: {:?}", desktop.look());
+            std::thread::sleep(Duration::from_millis(30));
+        }
+    };
+    let (original, result, even) = (127.0..129.0, 95.0..97.0, 0.0..0.5);
+    wait_for("result", result.clone(), even.clone());
+    desktop.xdotool("key w");
+    wait_for("wipe", 110.0..118.0, 14.0..24.0);
+    desktop.xdotool("key x");
+    wait_for("swapped wipe", 106.0..112.0, 14.0..24.0);
+    // Eight times the difference is the end of the heat map.
+    desktop.xdotool("key d");
+    wait_for("difference", 254.0..256.0, even.clone());
+    desktop.xdotool("key b");
+    for turn in [original.clone(), result, original] {
+        wait_for("flicker", turn, even.clone());
+    }
+}
+
+#[test]
 fn the_screen_converts_from_the_picture_s_colour() {
     // In sRGB, the green of both is a half.
     let orange = flat([0.9355, 0.5313, 0.2020], display_p3(), Depth::Sixteen);

@@ -14,9 +14,16 @@ const GROUP_WIDTH: usize = 32;
 /// Steps for each compute unit in one launch: well under a second on the slowest of GPUs.
 const STEPS_PER_LAUNCH: usize = 1 << 27;
 
+/// A buffer's handle and bytes.
+pub type Memory = (usize, usize);
+
 /// Something that a kernel can take as an argument.
 pub trait Argument {
     fn set(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> opencl3::Result<()>;
+
+    fn memory(&self) -> Option<Memory> {
+        None
+    }
 }
 
 fn set_value<T>(kernel: &opencl3::kernel::Kernel, index: u32, value: &T) -> opencl3::Result<()> {
@@ -44,9 +51,27 @@ arguments! {
     Size: size => [size.width as i32, size.height as i32];
     Region: region => [region.x, region.y, region.size.width, region.size.height].map(|count| count as i32);
     Shape: shape => shape.0;
-    Buffer: buffer => buffer.device().get();
-    Planes: planes => planes.buffer().device().get();
     opencl3::memory::Image: image => image.get();
+}
+
+impl Argument for Buffer {
+    fn set(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> opencl3::Result<()> {
+        set_value(kernel, index, &self.device().get())
+    }
+
+    fn memory(&self) -> Option<Memory> {
+        Some((self.device().get() as usize, self.bytes()))
+    }
+}
+
+impl Argument for Planes {
+    fn set(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> opencl3::Result<()> {
+        self.buffer().set(kernel, index)
+    }
+
+    fn memory(&self) -> Option<Memory> {
+        self.buffer().memory()
+    }
 }
 
 /// A plain struct that the kernel declares with the same fields.
@@ -71,6 +96,7 @@ impl Planes {
 pub(super) struct Prepared {
     name: &'static str,
     defines: Defines,
+    revision: u64,
     kernel: opencl3::kernel::Kernel,
     largest_group: usize,
 }
@@ -81,6 +107,7 @@ pub struct Kernel<'a> {
     name: &'static str,
     index: usize,
     largest_group: usize,
+    bytes: Option<usize>,
 }
 
 impl OpenCl {
@@ -89,14 +116,16 @@ impl OpenCl {
         let mut kernels = self.kernels.borrow_mut();
         let index = kernels.iter().position(|known| known.name == name && known.defines == defines);
         let index = index.unwrap_or(kernels.len());
-        if index == kernels.len() {
+        let revision = self.kernel_revision();
+        if kernels.get(index).is_none_or(|known| known.revision != revision) {
             let defines = defines.to_vec();
             self.set_ups.set(self.set_ups.get() + 1);
-            let kernel = opencl3::kernel::Kernel::create(&*self.shared.program(source, &defines)?, name)?;
+            let kernel = opencl3::kernel::Kernel::create(&*self.shared.program(source, name, &defines)?, name)?;
             let largest_group = kernel.get_work_group_size(self.context().default_device())?.min(LARGEST_GROUP);
-            kernels.push(Prepared { name, defines, kernel, largest_group });
+            let replaced = index..kernels.len().min(index + 1);
+            kernels.splice(replaced, [Prepared { name, defines, revision, kernel, largest_group }]);
         }
-        Ok(Kernel { cl: self, name, index, largest_group: kernels[index].largest_group })
+        Ok(Kernel { cl: self, name, index, largest_group: kernels[index].largest_group, bytes: None })
     }
 
     /// How many rows of `steps` steps each one launch may take, if a display's watchdog is to stay
@@ -124,6 +153,11 @@ impl OpenCl {
 }
 
 impl Kernel<'_> {
+    /// For the timings of a kernel that does not read or write all of each buffer that it is given.
+    pub fn moving(self, bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..self }
+    }
+
     /// Launches a work-item for every cell of `grid`, and spare ones up to whole groups.
     pub fn run(&self, grid: Size, arguments: &[&dyn Argument]) -> Result<()> {
         let (largest, is_row) = (self.largest_group, grid.height == 1);
@@ -155,7 +189,12 @@ impl Kernel<'_> {
                 &[],
             )
         }?;
-        self.cl.record(self.name, WorkKind::Kernel, event);
+        let mut buffers = Vec::from_iter(arguments.iter().filter_map(|argument| argument.memory()));
+        buffers.sort_unstable();
+        buffers.dedup();
+        let (bytes, launch) = (buffers.iter().map(|(_, bytes)| bytes).sum(), (self.name, buffers));
+        let is_slice = self.cl.latest_launch.replace(launch.clone()) == launch;
+        self.cl.record(self.name, WorkKind::Kernel, if is_slice { 0 } else { self.bytes.unwrap_or(bytes) }, event);
         Ok(())
     }
 }

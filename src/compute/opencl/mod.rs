@@ -2,16 +2,18 @@
 #![allow(unsafe_code)]
 
 mod device;
+mod folder;
 mod launch;
 mod program;
 mod transfer;
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use device::{DeviceInfo, DeviceKind, list_devices};
+pub use folder::KernelFolder;
 pub use launch::{Argument, Kernel, Shape, Struct};
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
@@ -30,6 +32,7 @@ struct Shared {
     device: DeviceInfo,
     pool: Arc<Pool>,
     programs: program::Programs,
+    folder: OnceLock<Arc<KernelFolder>>,
     queues: AtomicUsize,
     context: Context,
 }
@@ -39,7 +42,9 @@ pub struct OpenCl {
     queue_number: usize,
     /// A kernel object holds its arguments, so each queue has its own.
     kernels: RefCell<Vec<launch::Prepared>>,
-    events: RefCell<Vec<(&'static str, WorkKind, Event)>>,
+    events: RefCell<Vec<(Work, Event)>>,
+    /// The name and buffers of the latest launch. Another like it is a further slice of the same work.
+    latest_launch: RefCell<(&'static str, Vec<launch::Memory>)>,
     pub(super) cancel: RefCell<Cancel>,
     pub(super) set_ups: Cell<usize>,
     shared: Arc<Shared>,
@@ -66,6 +71,7 @@ impl OpenCl {
             device: device.clone(),
             pool: Pool::new(memory_limit.map_or(usable, |limit| limit.min(usable))),
             programs: program::Programs::default(),
+            folder: OnceLock::new(),
             queues: AtomicUsize::new(0),
             context,
         }))
@@ -84,10 +90,19 @@ impl OpenCl {
             queue_number: shared.queues.fetch_add(1, Ordering::Relaxed),
             kernels: RefCell::default(),
             events: RefCell::default(),
+            latest_launch: RefCell::default(),
             cancel: RefCell::default(),
             set_ups: Cell::new(0),
             shared,
         })
+    }
+
+    pub(super) fn take_kernels_from(&self, folder: &Arc<KernelFolder>) {
+        self.shared.folder.get_or_init(|| folder.clone());
+    }
+
+    pub(super) fn kernel_revision(&self) -> u64 {
+        self.shared.folder.get().map_or(0, |folder| folder.revision())
     }
 
     pub fn device(&self) -> &DeviceInfo {
@@ -128,17 +143,18 @@ impl OpenCl {
         self.shared.pool.release_idle();
     }
 
-    fn record(&self, name: &'static str, kind: WorkKind, event: Event) {
-        self.events.borrow_mut().push((name, kind, event));
+    fn record(&self, name: &'static str, kind: WorkKind, bytes: usize, event: Event) {
+        self.events.borrow_mut().push((Work { name, kind, runs: 1, time: Duration::ZERO, bytes }, event));
     }
 
     pub(super) fn take_log(&self) -> Result<Vec<Work>> {
         let events = self.events.take();
+        self.latest_launch.take();
         self.finish()?;
         let mut log = Vec::new();
-        for (name, kind, event) in events {
+        for (work, event) in events {
             let nanoseconds = event.profiling_command_end()?.saturating_sub(event.profiling_command_start()?);
-            Work { name, kind, runs: 1, time: Duration::from_nanos(nanoseconds) }.add_to(&mut log);
+            Work { time: Duration::from_nanos(nanoseconds), ..work }.add_to(&mut log);
         }
         Ok(log)
     }

@@ -1,4 +1,4 @@
-//! Building the embedded kernels, with binaries kept on disk.
+//! Building kernels, with binaries of the embedded ones kept on disk.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,61 +10,90 @@ use super::Shared;
 use crate::compute::{Error, Result};
 use crate::storage::{self, digest};
 
-const COMMON: &str = include_str!("../../../kernels/common.cl");
+const COMMON: (&str, &str) = ("common.cl", include_str!("../../../kernels/common.cl"));
 
-/// A file in `kernels/`, or a generated text. It is compiled after `common.cl`.
+/// Files in `kernels/` or a generated text, which are compiled after `common.cl`.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub name: &'static str,
-    pub text: &'a str,
+    /// Each with its name and its embedded text.
+    pub files: &'a [(&'a str, &'a str)],
 }
 
 /// The [`Source`] in `kernels/<name>.cl`, after any other files there that it builds on.
 #[macro_export]
 macro_rules! kernel_source {
+    (@file $name:literal) => {
+        (concat!($name, ".cl"), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".cl")))
+    };
     ($name:literal $(, after $base:literal)*) => {
         $crate::compute::opencl::Source {
             name: $name,
-            text: concat!(
-                $(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $base, ".cl")), "#line 1\n",)*
-                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".cl")),
-            ),
+            files: &[$($crate::kernel_source!(@file $base),)* $crate::kernel_source!(@file $name)],
         }
     };
 }
 
+impl Source<'_> {
+    fn text<'a>(self, edited: impl Fn(&str) -> Option<&'a String>) -> String {
+        let file = |&(name, embedded): &(&str, &str)| {
+            format!("\n#line 1 \"{name}\"\n{}", edited(name).map_or(embedded, String::as_str))
+        };
+        [COMMON].iter().chain(self.files).map(file).collect()
+    }
+}
+
 pub(super) type Defines = Vec<(&'static str, usize)>;
 
+/// The latest good build of each program, with a digest of its text.
 #[derive(Default)]
-pub(super) struct Programs(Mutex<HashMap<(&'static str, Defines), Arc<Program>>>);
+pub(super) struct Programs(Mutex<HashMap<(&'static str, Defines), Built>>);
+
+type Built = (u64, Arc<Program>);
 
 impl Shared {
-    pub(super) fn program(&self, source: Source, defines: &Defines) -> Result<Arc<Program>> {
+    /// A program that holds `kernel`.
+    pub(super) fn program(&self, source: Source, kernel: &str, defines: &Defines) -> Result<Arc<Program>> {
         let programs = || self.programs.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (source.name, defines.clone());
-        if let Some(program) = programs().get(&key) {
+        let (key, edits) = ((source.name, defines.clone()), self.folder.get().map(|folder| folder.files()));
+        let (embedded, text) = (source.text(|_| None), source.text(|name| edits.as_ref()?.get(name)));
+        let last_good = programs().get(&key).cloned();
+        if let Some((_, program)) = last_good.as_ref().filter(|(built, _)| *built == digest(&text)) {
             return Ok(program.clone());
         }
-        let program = Arc::new(self.load_or_build(source, defines)?);
-        programs().insert(key, program.clone());
-        Ok(program)
-    }
-
-    fn load_or_build(&self, source: Source, defines: &Defines) -> Result<Program> {
-        let text = format!("{COMMON}\n#line 1\n{}", source.text);
         let defines: String = defines.iter().map(|(name, value)| format!(" -D{name}={value}")).collect();
         let options = format!("-cl-std=CL1.2 -cl-denorms-are-zero -w{defines}");
-        let identity = digest((&self.device.name, &self.device.platform, &self.device.driver, &text, &options));
-        let path = storage::cache_file(&format!("kernels/{}-{identity:016x}", source.name));
+        let keep = |text: &str, program: Program| {
+            let program = Arc::new(program);
+            programs().insert(key.clone(), (digest(text), program.clone()));
+            program
+        };
+        if let Some(folder) = self.folder.get().filter(|_| text != embedded) {
+            match Program::create_and_build_from_source(&self.context, &text, &options) {
+                Ok(program) if opencl3::kernel::Kernel::create(&program, kernel).is_ok() => {
+                    return Ok(keep(&text, program));
+                }
+                Ok(_) => folder.report(&format!("{}.cl: error: there is no kernel {kernel}", source.name))?,
+                Err(log) => folder.report(&log)?,
+            }
+            if let Some((_, program)) = last_good {
+                return Ok(program);
+            }
+        }
+        Ok(keep(&embedded, self.load_or_build(source.name, &embedded, &options)?))
+    }
 
+    fn load_or_build(&self, name: &'static str, text: &str, options: &str) -> Result<Program> {
+        let identity = digest((&self.device.name, &self.device.platform, &self.device.driver, text, options));
+        let path = storage::cache_file(&format!("kernels/{name}-{identity:016x}"));
         let cached = path.as_deref().and_then(read_binary);
         if let Some(Ok(program)) =
-            cached.map(|binary| Program::create_and_build_from_binary(&self.context, &[&binary], &options))
+            cached.map(|binary| Program::create_and_build_from_binary(&self.context, &[&binary], options))
         {
             return Ok(program);
         }
-        let program = Program::create_and_build_from_source(&self.context, &text, &options)
-            .map_err(|log| Error::Build { program: source.name, log })?;
+        let program = Program::create_and_build_from_source(&self.context, text, options)
+            .map_err(|log| Error::Build { program: name, log })?;
         if let (Some(path), Ok([binary])) = (path, program.get_binaries().as_deref()) {
             storage::remember(&path, &[&digest(binary.as_slice()).to_le_bytes(), binary.as_slice()].concat());
         }

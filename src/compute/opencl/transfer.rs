@@ -42,7 +42,7 @@ impl OpenCl {
         let bytes = bytemuck::cast_slice(values);
         // SAFETY: the call blocks, so `values` outlives it; the driver checks the buffer's bounds.
         let event = unsafe { self.queue.enqueue_write_buffer(buffer.device_mut(), CL_BLOCKING, 0, bytes, &[]) }?;
-        self.record("upload", WorkKind::Transfer, event);
+        self.record("upload", WorkKind::Transfer, size_of_val(values), event);
         Ok(())
     }
 
@@ -59,7 +59,7 @@ impl OpenCl {
         let event = unsafe {
             self.queue.enqueue_read_buffer(buffer.device(), CL_BLOCKING, first * size_of::<T>(), bytes, &[])
         }?;
-        self.record("download", WorkKind::Transfer, event);
+        self.record("download", WorkKind::Transfer, size_of_val(values), event);
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl OpenCl {
         let bytes = buffer.bytes();
         // SAFETY: the driver copies the pattern at once, and checks the buffer's bounds.
         let event = unsafe { self.queue.enqueue_fill_buffer(buffer.device_mut(), &[0; 4], 0, bytes, &[]) }?;
-        self.record("clear", WorkKind::Kernel, event);
+        self.record("clear", WorkKind::Kernel, bytes, event);
         Ok(())
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn run(cl: &OpenCl, name: &'static str, record: &Record, outputs: &[u
     arguments.extend(record.inputs.iter().map(|input| input as &dyn Argument));
 
     let text = source(name, record, outputs);
-    let kernel = cl.kernel(Source { name, text: &text }, name, &[("STRUCTURE", digest(&text) as usize)])?;
+    let kernel = cl.kernel(Source { name, files: &[(name, &text)] }, name, &[("STRUCTURE", digest(&text) as usize)])?;
     kernel.run(Size::new(planes.size().width.div_ceil(4), planes.size().height), &arguments)
 }
 

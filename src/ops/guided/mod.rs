@@ -90,7 +90,7 @@ impl Guided {
                     settings: [self.detail, self.least, self.greatest, 0.0],
                     ..fit
                 };
-                apply.run(on, cl, [guide, source, &coefficients], &output)?;
+                apply.run(on, cl, [guide, if self.detail == 0.0 { guide } else { source }, &coefficients], &output)?;
             }
         }
         Ok(output.with_unit_range(self.least >= 0.0 && self.greatest <= 1.0))

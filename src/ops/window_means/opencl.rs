@@ -62,9 +62,9 @@ impl WindowPass<'_> {
         if 2 * radius > half {
             let in_gap = 2 * (2 * radius / half) - 1;
             let groups = Size::new((size.height * PIECE_LANES).div_ceil(group), 2 * (strips - 1) + in_gap);
-            launch(&sum_pieces, groups, &pieces)?;
+            launch(&sum_pieces.moving(self.inputs * size.area() * size_of::<f32>()), groups, &pieces)?;
             let grid = Size::new(piece_values, strips);
-            sum_gaps.run(grid, &[&pieces, &grid, &in_gap, &gaps])?;
+            sum_gaps.moving(0).run(grid, &[&pieces, &grid, &in_gap, &gaps])?;
         }
         launch(if self.exact { &exact } else { &plain }, Size::new(strips, size.height.div_ceil(band)), &gaps)
     }

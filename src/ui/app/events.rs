@@ -11,20 +11,25 @@ use crate::devices::{Choice, Survey};
 use crate::display::open_for_window;
 use crate::export::Made;
 use crate::filters::Value;
-use crate::media::{Destination, Inputs};
 use crate::pixels::{Layout, Picture, Samples, Size};
-use crate::recipe::{Asset, Recipe, Sidecar, Source};
+use crate::recipe::{Asset, Recipe, Sidecar, Source, SourceError};
 use crate::render;
 use crate::ui::actions::{Action, Actions};
+use crate::ui::compare::{Subject, View};
 use crate::ui::dialogs::{PathPrompt, typed_path};
 use crate::ui::entry::{Entry, colour_image};
 use crate::ui::export::ExportDialog;
 use crate::ui::files::{self, Purpose};
 use crate::ui::live::Live;
 use crate::ui::tasks::Message;
+use crate::ui::tune::Drawer;
 use crate::ui::viewport::Viewport;
 
 const ZOOM_STEP: f32 = std::f32::consts::SQRT_2;
+
+fn toggle<T: Default>(tool: &mut Option<T>) {
+    *tool = tool.is_none().then(T::default);
+}
 
 impl App {
     pub(super) fn read_input(&mut self, ui: &Ui, actions: &mut Actions) {
@@ -85,7 +90,29 @@ impl App {
             Action::ActualPixels => self.canvas.zoom(|_| 1.0),
             Action::ZoomIn => self.canvas.zoom(|zoom| zoom * ZOOM_STEP),
             Action::ZoomOut => self.canvas.zoom(|zoom| zoom / ZOOM_STEP),
-            Action::Compare(compare) => self.canvas.compare = compare,
+            Action::Compare(view) => {
+                self.comparing.view = view;
+                self.drawer.take_if(|drawer| *drawer == Drawer::Sweep);
+            }
+            Action::CompareWith(subject) => self.comparing.choose(0, subject),
+            Action::SwapSides => self.comparing.subjects.reverse(),
+            Action::StepSnapshot(steps) => self.comparing.step_through_snapshots(steps, &self.document),
+            Action::Loupe => toggle(&mut self.comparing.loupe),
+            Action::Profile => toggle(&mut self.comparing.profile),
+            Action::GoTo(x, y) => self.canvas.go_to(x, y),
+            Action::TakeSnapshot => self.document.take_snapshot(),
+            Action::Restore(index) => {
+                if let Some(snapshot) = self.document.snapshot(index) {
+                    self.document.history.current = snapshot.recipe.clone();
+                }
+            }
+            Action::DeleteSnapshot(index) => {
+                self.document.entry_mut().map(|entry| entry.snapshots.remove(index));
+                self.comparing.subjects = Subject::USUAL;
+            }
+            Action::ClearReference => self.document.reference = None,
+            Action::Toggle(drawer) => self.drawer = Some(drawer).filter(|drawer| self.drawer != Some(*drawer)),
+            Action::MeasureBandwidth => self.live.iter_mut().for_each(|live| live.measure_bandwidth(&self.tasks)),
             Action::UseDevice(choice) => self.choose_device(choice),
             Action::MeasureCpu => self.live.iter_mut().for_each(|live| live.measure_cpu(true)),
             Action::ShowKeys => self.shows_keys = true,
@@ -97,6 +124,23 @@ impl App {
         match message {
             Message::Rendered(outcome) => live.receive(outcome),
             Message::CpuTimed(ticket, time) => live.receive_cpu_time(ticket, time),
+            Message::Compared(ticket, outcome) => {
+                self.comparing.sides.as_mut().map_or((), |sides| sides.receive(ticket, outcome))
+            }
+            Message::Swept(ticket, sweep, delivery) => {
+                self.sweeping.receive(ticket, &sweep, delivery, &self.tasks.context)
+            }
+            Message::Tuned(ticket, outcome) => self.auto_tune.receive(ticket, outcome),
+            Message::Thumbnails(made) => self.snapshots.receive(made, &self.tasks.context),
+            Message::Bandwidth(device, rate) if device == live.reader.device.name() => live.bandwidth = Some(rate),
+            Message::ReferenceRead(source, side, asset)
+                if self.document.entry().is_some_and(|entry| entry.source.ids() == source) =>
+            {
+                asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
+                self.document.reference = Some(asset);
+                side.into_iter().for_each(|side| self.comparing.choose(side, Subject::File));
+            }
+            Message::Bandwidth(..) | Message::ReferenceRead(..) => {}
             Message::Surveyed(survey, choice, number) => {
                 self.survey = Some(survey);
                 if choice == self.device.0 {
@@ -183,12 +227,12 @@ impl App {
             Some((number, survey)) => {
                 let (backend, route) =
                     open_for_window(self.gl.as_ref(), &survey.devices[number].info, self.memory_limit)?;
-                Live::new(backend, route, &self.tasks)?
+                Live::new(backend.with_kernels(self.kernels.as_ref().map(|(folder, _)| folder)), route, &self.tasks)?
             }
             None if self.live.as_ref().is_some_and(|live| live.reader.device.is_cpu()) => return Ok(()),
             None => Live::on_cpu(self.memory_limit, &self.tasks)?,
         };
-        self.canvas.release_textures();
+        self.let_go_of_device();
         if let (Some(old), Some(new)) = (self.live.replace(live), &mut self.live) {
             new.take_over_from(old);
         }
@@ -199,8 +243,13 @@ impl App {
         if !std::mem::replace(&mut self.is_picking, true) {
             self.picking_for = self.document.request();
             let source = self.document.entry().map(|entry| entry.source.first().path.clone());
-            purpose
-                .pick(self.export_dialog.as_ref().map(ExportDialog::path).or(source).unwrap_or_default(), &self.tasks);
+            let near = self.export_dialog.as_ref().map(ExportDialog::path).or(source).unwrap_or_default();
+            let near = if let Purpose::Save(what) = purpose {
+                what.suggestion(&near, self.comparing.view == View::Flicker)
+            } else {
+                near
+            };
+            purpose.pick(near, &self.tasks);
         }
     }
 
@@ -212,26 +261,19 @@ impl App {
             Purpose::BatchFiles | Purpose::BatchFolder => files::list(paths, &self.tasks),
             Purpose::LoadRecipe => self.read_recipe(path, Message::RecipeRead),
             Purpose::SavePreset => self.save_preset(&path.display().to_string()),
-            Purpose::SaveRecipe => {
-                let recipe = self.document.history.current.clone();
-                let sources = self
-                    .document
-                    .entries
-                    .iter()
-                    .flat_map(|entry| entry.source.assets())
-                    .map(|asset| asset.path.clone());
-                // The dialog has asked about replacing.
-                let (sources, destination) = (sources.collect::<Vec<_>>(), Destination { path, overwrite: true });
-                self.tasks.spawn(move || {
-                    let saved = destination.check(&Inputs::new(sources)).and_then(|()| recipe.write(&destination));
-                    saved.map(|()| format!("Saved {}", destination.path.display())).into()
-                });
-            }
+            Purpose::Save(what) => self.save(what, path),
+            Purpose::Reference(side) => self.read_reference(path, side),
             Purpose::Parameter { .. } if self.picking_for.take() != self.document.request() => {
                 self.notices.error("The filters changed while the file was being chosen. Choose it again.");
             }
             Purpose::Parameter { owner, name, .. } => {
-                let values = self.document.settings_mut(owner).into_iter().flat_map(|settings| settings.iter_mut());
+                let values = self
+                    .document
+                    .history
+                    .current
+                    .settings_mut(owner)
+                    .into_iter()
+                    .flat_map(|settings| settings.iter_mut());
                 values
                     .filter(|(param, _)| param.name == name)
                     .for_each(|(_, value)| *value = Value::File(path.clone()));
@@ -239,29 +281,26 @@ impl App {
         }
     }
 
-    fn read_recipe(&self, path: PathBuf, message: fn(Recipe) -> Message) {
-        self.tasks.spawn(move || Recipe::read(&path).map_or_else(|error| Message::Failed(error.to_string()), message));
+    fn read_reference(&self, path: PathBuf, side: Option<usize>) {
+        let Some(request) = self.document.request() else { return };
+        self.tasks.spawn(move || {
+            let read = || -> Result<Message, SourceError> {
+                let asset = Asset::open(&path)?.in_colour_of(request.source.first())?;
+                request.of_reference(&asset)?;
+                Ok(Message::ReferenceRead(request.source.ids(), side, asset))
+            };
+            read().unwrap_or_else(|error| Message::Failed(error.to_string()))
+        });
     }
 
-    fn save_preset(&self, name: &str) {
-        let (mut recipe, name) = (self.document.history.current.clone(), name.replace(std::path::is_separator, "-"));
-        recipe.steps.retain(|step| !step.is_crop());
-        self.tasks.spawn(move || {
-            let destination =
-                Destination { path: files::preset_folder().join(format!("{name}.toml")), overwrite: false };
-            if destination.path.exists() {
-                return Message::Failed(format!("Choose another name, or first delete {}", destination.path.display()));
-            }
-            // If this fails, so does the writing.
-            std::fs::create_dir_all(files::preset_folder()).ok();
-            recipe.write(&destination).map(|()| format!("Saved the preset {name}")).into()
-        });
+    fn read_recipe(&self, path: PathBuf, message: fn(Recipe) -> Message) {
+        self.tasks.spawn(move || Recipe::read(&path).map_or_else(|error| Message::Failed(error.to_string()), message));
     }
 
     fn copy(&mut self) {
         let (Some(request), Some(live)) = (self.document.request(), &self.live) else { return };
         let (engine, context) = (live.spare_engine(), self.tasks.context.clone());
-        self.tasks.spawn(move || {
+        self.tasks.finish_before_closing(move || {
             let copy = || -> render::Result<String> {
                 context.copy_image(colour_image(
                     &Made::render(&Mutex::new(engine?), &request, None, &|_| ())?.for_screen(),

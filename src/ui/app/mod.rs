@@ -1,6 +1,7 @@
 //! The window's state, and how a frame is laid out.
 
 mod events;
+mod saving;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,7 +12,8 @@ use egui::{CentralPanel, Margin, Panel, RichText, Ui};
 use lucide_icons::Icon;
 
 use super::actions::{Action, Actions};
-use super::canvas::{Canvas, Compare};
+use super::canvas::Canvas;
+use super::compare::{self, Comparing, View};
 use super::dialogs::{self, PathPrompt};
 use super::document::Document;
 use super::entry::Entry;
@@ -20,11 +22,15 @@ use super::files::{Purpose, Recent};
 use super::live::Live;
 use super::notices::{Notices, notice};
 use super::pair_bar::Player;
+use super::snapshots::Snapshots;
 use super::tasks::{Message, Tasks};
+use super::tune::{AutoTune, Drawer, Sweeping};
 use super::{Launch, histogram, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
+use crate::compute::opencl::KernelFolder;
 use crate::devices::{Choice, Survey};
+use crate::pixels::Size;
 use crate::recipe::{Asset, Source};
-use crate::render::Request;
+use crate::render::{self, Request};
 
 /// What the sample opens with: smoothing that is plain to see.
 const SAMPLE_FILTER: &str = "guided:radius=6,eps=0.01";
@@ -35,6 +41,11 @@ const LONG_WAIT: Duration = Duration::from_millis(700);
 pub struct App {
     document: Document,
     canvas: Canvas,
+    comparing: Comparing,
+    snapshots: Snapshots,
+    drawer: Option<Drawer>,
+    sweeping: Sweeping,
+    auto_tune: AutoTune,
     player: Player,
     /// Absent only once the window is closing.
     live: Option<Live>,
@@ -60,6 +71,7 @@ pub struct App {
     messages: Receiver<Message>,
     gl: Option<Arc<glow::Context>>,
     memory_limit: Option<usize>,
+    kernels: Option<(Arc<KernelFolder>, notify::RecommendedWatcher)>,
     program: PathBuf,
 }
 
@@ -69,8 +81,10 @@ impl App {
         launch: Launch,
     ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         theme::install(&context.egui_ctx);
-        let Launch { files, mut recipe, device, memory_limit, program } = launch;
+        let Launch { files, mut recipe, device, kernels, memory_limit, program } = launch;
         let (tasks, messages) = Tasks::new(context.egui_ctx.clone());
+        let repainted = context.egui_ctx.clone();
+        let watcher = kernels.as_ref().map(|folder| folder.watch(move || repainted.request_repaint())).transpose()?;
         let shows_sample = files.is_empty();
         if shows_sample && recipe.steps.is_empty() {
             recipe.steps.push(SAMPLE_FILTER.parse()?);
@@ -80,6 +94,12 @@ impl App {
             canvas: Canvas::new(context.gl.as_ref())?,
             // The CPU shows the first picture while the drivers load.
             live: Some(Live::on_cpu(memory_limit, &tasks)?),
+            comparing: Comparing::default(),
+            snapshots: Snapshots::default(),
+            drawer: None,
+            sweeping: Sweeping::default(),
+            auto_tune: AutoTune::default(),
+            kernels: kernels.zip(watcher),
             player: Player::default(),
             exports: Vec::new(),
             export_dialog: None,
@@ -107,7 +127,7 @@ impl App {
             let mut sample = Entry::new(Source::Still(Asset::sample()));
             sample.is_sample = true;
             app.document.add(vec![sample]);
-            app.canvas.compare = Compare::Wipe;
+            app.comparing.view = View::Wipe;
         } else {
             app.open(files, false);
         }
@@ -117,12 +137,19 @@ impl App {
     fn panels(&mut self, ui: &mut Ui, live: &Live, actions: &mut Actions) {
         let padded = |vertical| theme::panel(Margin::symmetric(theme::MARGIN, vertical));
         Panel::top("toolbar").exact_size(42.0).frame(padded(0)).show(ui, |ui| {
-            toolbar::show(ui, &self.document, &mut self.canvas, &self.recent, actions);
+            toolbar::show(ui, &self.document, &self.canvas, (self.comparing.view, self.drawer), &self.recent, actions);
         });
         Panel::bottom("status").frame(padded(3)).show(ui, |ui| {
             status::show(ui, &self.document, live, self.canvas.hovered_pixel, self.survey.as_ref(), actions);
         });
         Panel::left("sources").exact_size(132.0).resizable(false).frame(padded(theme::MARGIN)).show(ui, |ui| {
+            if let Some(count) = self.document.entry().map(|entry| entry.snapshots.len()) {
+                let height = (34.0 + (count as f32 * 102.0).max(46.0)).min(ui.available_height() * 0.6);
+                let panel = Panel::bottom("snapshots")
+                    .exact_size(height)
+                    .frame(theme::panel(Margin { top: 6, ..Margin::ZERO }));
+                panel.show(ui, |ui| self.snapshots.show(ui, &mut self.document, actions));
+            }
             sources::show(ui, &mut self.document, actions);
         });
         Panel::right("filters").exact_size(316.0).resizable(false).frame(theme::panel(Margin::ZERO)).show(ui, |ui| {
@@ -149,6 +176,62 @@ impl App {
         } else {
             self.player.stop();
         }
+        if let Err(error) = self.comparing_panels(ui, live, actions) {
+            self.notices.error(error);
+        }
+    }
+
+    fn comparing_panels(&mut self, ui: &mut Ui, live: &Live, actions: &mut Actions) -> render::Result<()> {
+        let frame = theme::panel(Margin::symmetric(theme::MARGIN, 6));
+        self.comparing.drop_lost_subjects(&self.document, live);
+        self.drawer.take_if(|_| self.document.entry().is_none());
+        let drawer = Panel::bottom("drawer").exact_size(164.0).frame(frame);
+        match self.drawer {
+            Some(Drawer::Sweep) => {
+                drawer.show(ui, |ui| self.sweeping.drawer(ui, &self.document, live, actions));
+                return Ok(());
+            }
+            Some(Drawer::AutoTune) => {
+                drawer.show(ui, |ui| self.auto_tune.drawer(ui, &mut self.document, live, &self.tasks, actions)).inner?
+            }
+            None => {}
+        }
+        self.sweeping.stop();
+        if self.document.entry().is_none() {
+            return Ok(());
+        }
+        if self.comparing.view != View::Result {
+            Panel::top("comparison")
+                .frame(frame)
+                .show(ui, |ui| compare::bar::show(ui, &mut self.comparing, &self.document, live, actions));
+        }
+        let sides = self.comparing.shown(&self.document, live);
+        if let Some(profile) = &mut self.comparing.profile {
+            let panel = Panel::bottom("profile").exact_size(150.0).frame(frame);
+            panel.show(ui, |ui| profile.panel(ui, &sides, &live.reader, actions)).inner?;
+        }
+        Ok(())
+    }
+
+    /// The picture, a comparison or a sweep's tiles.
+    fn result(&mut self, ui: &mut Ui, size: Size, live: &Live) -> Result<(), Box<dyn std::error::Error>> {
+        self.snapshots.want(&self.document, live, &self.tasks);
+        let is_swept = self.drawer == Some(Drawer::Sweep) && self.document.focus.tool.is_none();
+        if is_swept && self.sweeping.tiles(ui, &mut self.canvas, &mut self.document, live, &self.tasks)? {
+            self.comparing.sides = None;
+            return Ok(());
+        }
+        self.comparing.drop_lost_subjects(&self.document, live);
+        self.comparing.want(&self.document, live, &self.tasks)?;
+        Ok(self.canvas.show(ui, size, live, &mut self.document, &mut self.comparing)?)
+    }
+
+    /// Stops all that works on the device, but for exports.
+    fn let_go_of_device(&mut self) {
+        self.canvas.release_textures();
+        self.comparing.sides = None;
+        self.sweeping.stop();
+        self.auto_tune.stop();
     }
 
     fn picture(&mut self, ui: &mut Ui, live: &mut Live, actions: &mut Actions) {
@@ -157,11 +240,11 @@ impl App {
         let request = self.document.shown();
         let wanted_size = request.as_ref().map(Request::size);
         // Asked for before anything is drawn, so that the worker runs beside this frame.
-        live.want(request, wanted_size.map(|size| self.canvas.sight(ui, size)));
+        live.want(request, wanted_size.map(|size| self.canvas.sight(ui, size, self.comparing.view)));
         if let Some(wanted_size) = wanted_size {
             // A crop may be changing, and the picture at hand is placed by its own size.
             let size = live.preview.as_ref().map_or(wanted_size, |preview| preview.value.size);
-            if let Err(error) = self.canvas.show(ui, size, live, &mut self.document) {
+            if let Err(error) = self.result(ui, size, live) {
                 self.notices.error(error);
             }
             live.note_drawn();
@@ -196,8 +279,13 @@ impl App {
                 notice(ui, Icon::FolderOpen, theme::ACCENT, "Opening…", |_| ());
             }
             self.exports.iter().for_each(|export| export.show(ui));
-            if let Some(problem) = &live.problem {
-                notice(ui, Icon::CircleAlert, theme::ERROR, &problem.value, |_| ());
+            let of_kernels = self.kernels.as_ref().and_then(|(folder, _)| folder.problem());
+            let of_kernels = of_kernels.map(|problem| format!("{problem}\nThe last good kernel stays in use."));
+            let of_sides = self.comparing.sides.as_ref().and_then(|sides| sides.problem.as_ref());
+            let of_result =
+                live.problem.as_ref().map(|problem| &problem.value).or(of_sides).or(self.sweeping.problem.as_ref());
+            for problem in of_kernels.iter().chain(of_result) {
+                notice(ui, Icon::CircleAlert, theme::ERROR, problem, |_| ());
             }
             match live.waiting_since.map(|since| LONG_WAIT.checked_sub(since.elapsed())) {
                 Some(Some(left)) => ui.request_repaint_after(left),
@@ -274,7 +362,8 @@ impl eframe::App for App {
     fn on_exit(&mut self, _: Option<&glow::Context>) {
         self.document.save(true);
         self.exports.clear();
-        self.canvas.release_textures();
+        self.let_go_of_device();
+        self.tasks.finish();
         self.live = None;
         self.messages.try_iter().for_each(drop);
     }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{Key, RichText, TextEdit, Ui};
 
 use super::choices::{Choices, row, switch};
@@ -143,14 +142,9 @@ impl ExportDialog {
                 .add(TextEdit::singleline(text).margin(5).desired_width(ui.available_width() - 70.0))
                 .accessible_name(name);
             if is_first && !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
-                field.request_focus();
                 // Typing replaces the name and keeps the extension.
                 let stem = text.rsplit_once('.').filter(|_| is_one).map_or(&**text, |(stem, _)| stem);
-                let mut state = TextEdit::load_state(ui, field.id).unwrap_or_default();
-                state
-                    .cursor
-                    .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(stem.chars().count()))));
-                state.store(ui, field.id);
+                widgets::focus_and_select(&field, stem.chars().count());
             }
             is_entered |= field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         };

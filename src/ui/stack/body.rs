@@ -4,9 +4,10 @@ use egui::Ui;
 
 use crate::filters::interpolation::THETA;
 use crate::filters::{Kind, Param, Settings, Shape, Stage, StageKind, crop, mask};
+use crate::recipe::Owner;
 use crate::ui::actions::{Action, Actions};
 use crate::ui::controls::{control, labelled};
-use crate::ui::document::{Focus, Owner};
+use crate::ui::document::Focus;
 use crate::ui::files::Purpose;
 use crate::ui::tools::Tool;
 use crate::ui::{curve, widgets};

@@ -7,10 +7,11 @@ use egui::{Button, Frame, Margin, Response, RichText, Sense, Stroke, Ui};
 use lucide_icons::Icon;
 
 use super::actions::Actions;
-use super::document::{Document, Owner};
+use super::document::Document;
 use super::tools::Tool;
 use super::{theme, widgets};
 use crate::filters::{Settings, Step, crop};
+use crate::recipe::Owner;
 
 #[derive(Clone, Copy)]
 enum Edit {

@@ -122,7 +122,7 @@ fn pick(pane: &Response, placement: &Placement, live: &Live) -> Option<Vec<f64>>
     let centre = placement.source_at(pointer);
     let around = |centre: f32| (centre as usize).saturating_sub(PICK_RADIUS)..=centre as usize + PICK_RADIUS;
     let places = around(centre.y).flat_map(|y| around(centre.x).map(move |x| (x, y)));
-    let pixels: Vec<_> = places.filter_map(|(x, y)| live.reader.pixel(&preview.value.result, x, y).ok()?).collect();
+    let pixels: Vec<_> = places.filter_map(|(x, y)| live.reader.pixel(&preview.value.result, (x, y)).ok()?).collect();
     let mean =
         |channel| pixels.iter().map(|pixel| f64::from(pixel.value(0, 0, channel))).sum::<f64>() / pixels.len() as f64;
     Some(
@@ -154,7 +154,7 @@ fn drag_line(ui: &Ui, pane: &Response, map: &Map, settings: &Settings) -> Option
 }
 
 /// A line that shows on any picture.
-const OUTLINED: [Stroke; 2] =
+pub const OUTLINED: [Stroke; 2] =
     [Stroke { width: 3.0, color: Color32::from_black_alpha(90) }, Stroke { width: 1.0, color: Color32::WHITE }];
 
 fn outline(painter: &egui::Painter, area: Rect) {
@@ -162,7 +162,7 @@ fn outline(painter: &egui::Painter, area: Rect) {
 }
 
 /// Draws a handle, and returns where it is being dragged to.
-fn handle(ui: &Ui, pane: &Response, name: &str, at: Pos2, cursor: CursorIcon) -> Option<Pos2> {
+pub fn handle(ui: &Ui, pane: &Response, name: &str, at: Pos2, cursor: CursorIcon) -> Option<Pos2> {
     let response = ui.interact(Rect::from_center_size(at, Vec2::splat(24.0)), pane.id.with(name), Sense::drag());
     let colour = if response.hovered() || response.dragged() { theme::ACCENT } else { Color32::WHITE };
     ui.painter_at(pane.rect).circle(at, 6.0, colour, Stroke::new(1.0, theme::BORDER));
