@@ -4,15 +4,20 @@ use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 
-use super::arguments::{Apply, Device, Interpolate, open_all};
+use super::Usage;
+use super::arguments::{Apply, Device, Interpolate, Timing, open_all};
 use super::progress::Progress;
 use crate::export::{Batch, Event};
 use crate::recipe::Source;
 use crate::render::{Engine, Request};
 
 pub fn apply(device: &Device, arguments: &Apply) -> Result<()> {
-    let (recipe, stage) = arguments.work.read(None)?;
+    let (mut recipe, stage) = arguments.work.read(None)?;
+    arguments.timing.apply_to(&mut recipe)?;
     let batch = Batch::plan(&arguments.inputs, arguments.output.export(None), recipe, stage)?;
+    if arguments.timing != Timing::default() && !batch.has_clips() {
+        bail!(Usage("--slow, --fps, --method, --from and --to need a video or a sequence".into()));
+    }
     let (engine, progress) = start(device)?;
     let cancel = progress.cancel.clone();
     let only_failure = Mutex::new(None);

@@ -10,8 +10,10 @@ use super::Usage;
 use crate::compute::opencl::KernelFolder;
 use crate::devices::{self, Choice};
 use crate::export::{Export, Frames};
+use crate::filters::clip::{FPS, FROM, SLOW, SOURCE_FPS, TO};
 use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD, THETA};
-use crate::filters::{Stage, Step, Value};
+use crate::filters::{Param, Settings, Stage, Step, Value, parse_number};
+use crate::media::video::{Rational, rate_near};
 use crate::media::{Destination, LARGEST_PICTURE};
 use crate::pixels::{Depth, Region, Size};
 use crate::recipe::{Asset, Library, Recipe};
@@ -27,7 +29,7 @@ use crate::render::{Engine, cut_at_stage};
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Pictures to open. Two of the same size open as a pair of frames
+    /// Pictures and videos to open. Two of the same size open as a pair of frames
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub stack: Stack,
@@ -37,7 +39,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run filters on pictures and write the results
+    /// Run filters on pictures or videos, slow videos down, and write the results
     Apply(Apply),
     /// Make a frame between two others
     Interpolate(Interpolate),
@@ -179,11 +181,7 @@ impl Interpolation {
     }
 
     fn apply_to(&self, recipe: &mut Recipe) -> Result<(), Usage> {
-        for (param, text) in [(&THETA, &self.theta), (&METHOD, &self.method)] {
-            if let Some(text) = text {
-                recipe.interpolation.parse(param.name, text).map_err(|error| Usage(error.to_string()))?;
-            }
-        }
+        set_typed(&mut recipe.interpolation, [(&THETA, &self.theta), (&METHOD, &self.method)])?;
         for (param, path) in [(&FLOW, &self.flow), (&BACKWARD_FLOW, &self.backward_flow)] {
             if let Some(path) = path {
                 recipe.interpolation.set(param, Value::File(path.clone()));
@@ -209,10 +207,10 @@ impl Overwrite {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// A .png, .jpg, .tif, .webp, .exr, .npy, .csv or .flo file; for several inputs a folder, or a name with {name} in it
+    /// A .png, .jpg, .tif, .webp, .exr, .mp4, .mov, .mkv, .webm, .y4m, .gif, .npy, .csv or .flo file; for several inputs a folder, or a name with {name} in it
     #[arg(long = "output", short = 'o', value_name = "OUTPUT")]
     path: PathBuf,
-    /// From 1 to 100, for JPEG [default: 92] and WebP [default: lossless]
+    /// From 1 to 100, for JPEG and video [default: 92] and WebP [default: lossless]
     #[arg(long, value_parser = value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
     /// Shrink to fit in WxH, or to a longer side of N
@@ -245,19 +243,64 @@ impl Output {
             to_srgb,
             keep_location,
             frames,
+            is_of_clip: false,
         }
     }
 }
 
 #[derive(Args)]
 pub struct Apply {
-    /// The pictures to filter, or folders of them
+    /// Pictures, folders of them, videos, or a sequence such as 'frame{n}.png'
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub work: Work,
     #[command(flatten)]
+    pub timing: Timing,
+    #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Video")]
+pub struct Timing {
+    /// Make it last this many times as long, with new frames between its own
+    #[arg(long, value_name = "TIMES")]
+    slow: Option<String>,
+    /// Frames a second, such as 60 or 30000/1001 [default: the input's]
+    #[arg(long, value_name = "RATE")]
+    fps: Option<String>,
+    /// The rate of an image sequence [default: --fps, or else 24]
+    #[arg(long, value_name = "RATE")]
+    source_fps: Option<String>,
+    /// How new frames are made: best, fast or classic [default: best]
+    #[arg(long)]
+    method: Option<String>,
+    /// Start at this time of the input, in seconds or as M:SS
+    #[arg(long, value_name = "S", value_parser = parse_time)]
+    from: Option<f64>,
+    /// Stop before this time of the input
+    #[arg(long, value_name = "S", value_parser = parse_time)]
+    to: Option<f64>,
+}
+
+impl Timing {
+    pub fn apply_to(&self, recipe: &mut Recipe) -> Result<(), Usage> {
+        let [from, to] = [self.from, self.to].map(|time| time.map(|time| time.to_string()));
+        set_typed(&mut recipe.interpolation, [(&METHOD, &self.method)])?;
+        set_typed(
+            &mut recipe.clip,
+            [(&SLOW, &self.slow), (&FPS, &self.fps), (&SOURCE_FPS, &self.source_fps), (&FROM, &from), (&TO, &to)],
+        )?;
+        recipe.clip.check().map_err(|error| Usage(error.to_string()))
+    }
+}
+
+fn set_typed<const N: usize>(settings: &mut Settings, typed: [(&Param, &Option<String>); N]) -> Result<(), Usage> {
+    let mut given = typed.into_iter().filter_map(|(param, text)| Some((param, text.as_ref()?)));
+    given
+        .try_for_each(|(param, text)| settings.parse(param.name, text).map(drop))
+        .map_err(|error| Usage(error.to_string()))
 }
 
 #[derive(Args)]
@@ -266,15 +309,15 @@ pub struct Interpolate {
     pub first: PathBuf,
     /// The frame at theta 1
     pub second: PathBuf,
-    /// Make this many evenly spaced frames, as a .gif or as files numbered at {n} or before the extension
+    /// Make this many evenly spaced frames, as a video, a .gif, or files numbered at {n} or before the extension
     #[arg(long, value_name = "N", conflicts_with = "theta", value_parser = value_parser!(u32).range(1..=Frames::MOST as i64))]
     frames: Option<u32>,
     /// Also write the two frames themselves, before and after those
     #[arg(long, requires = "frames")]
     ends: bool,
-    /// Frames a second in a GIF
-    #[arg(long, value_name = "RATE", requires = "frames", default_value_t = Frames::DEFAULT_RATE, value_parser = value_parser!(u32).range(1..=Frames::HIGHEST_RATE as i64))]
-    fps: u32,
+    /// Frames a second in a video or a GIF
+    #[arg(long, value_name = "RATE", requires = "frames", default_value_t = Frames::DEFAULT_RATE.into(), value_parser = parse_rate)]
+    fps: Rational,
     #[command(flatten)]
     pub interpolation: Interpolation,
     #[command(flatten)]
@@ -285,7 +328,7 @@ pub struct Interpolate {
 
 impl Interpolate {
     pub fn frames(&self) -> Option<Frames> {
-        self.frames.map(|count| Frames { count: count as usize, with_ends: self.ends, per_second: self.fps })
+        self.frames.map(|count| Frames { count: count as usize, with_ends: self.ends, rate: self.fps })
     }
 }
 
@@ -326,6 +369,19 @@ pub fn parse_region(text: &str) -> Result<Region, &'static str> {
         _ => None,
     };
     region.map(|(size, (x, y))| Region { x, y, size }).ok_or("write it like 640x480+100+50")
+}
+
+fn parse_rate(text: &str) -> Result<Rational, String> {
+    if let Some(Value::Number(rate)) = FPS.parse(text) {
+        Ok(rate_near(rate))
+    } else {
+        Err("give a number from 1 to 1000".into())
+    }
+}
+
+fn parse_time(text: &str) -> Result<f64, &'static str> {
+    let add = |so_far: f64, part: &str| Some(60.0 * so_far + parse_number(part).filter(|part| *part >= 0.0)?);
+    text.trim_end_matches('s').splitn(3, ':').try_fold(0.0, add).ok_or("write seconds like 90.5, or like 1:30.5")
 }
 
 fn parse_memory(text: &str) -> Result<u32, &'static str> {

@@ -101,7 +101,7 @@ pub fn bench(device: &Device, arguments: &Bench) -> Result<()> {
 }
 
 pub fn resized(asset: &Asset, size: Size) -> Arc<Asset> {
-    Asset::new(&asset.path, media::resized(&asset.picture, size))
+    Asset::new(&asset.path, media::resized(asset.picture(), size))
 }
 
 pub fn measure(engine: &mut Engine, request: &Request, bandwidth: f64, runs: u32) -> Result<Report> {

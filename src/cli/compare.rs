@@ -113,13 +113,13 @@ pub fn compare(device: &Device, arguments: &Compare) -> Result<()> {
     arguments.export(Depth::Eight)?;
     let [first, second] = open_all([&arguments.first, &arguments.second])?;
     second.check_size("pictures that are compared", &first)?;
-    let depth = first.picture.depth().max(second.picture.depth());
+    let depth = first.depth.max(second.depth);
     let both = match second.in_colour_of(&first) {
         Ok(second) => [first, second],
         Err(error) => [first.in_colour_of(&second).map_err(|_| error)?, second],
     };
     both.iter().flat_map(|asset| &asset.note).for_each(|note| eprintln!("note: {note}"));
-    let (size, contest) = (both[0].picture.size, Contest { sides: both.map(Contender::of_file), clips: false });
+    let (size, contest) = (both[0].size, Contest { sides: both.map(Contender::of_file), clips: false });
     let engine = device.engine()?;
     let (on, errors) = (engine.backend(), contest.errors(engine.backend())?);
     match (arguments.export(depth)?, arguments.arrangement()) {

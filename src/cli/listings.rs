@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::compute::Backend;
 use crate::compute::opencl::DeviceKind;
 use crate::devices::{Choice, Survey};
+use crate::filters::clip::CLIP;
 use crate::filters::interpolation::INTERPOLATION;
 use crate::filters::{Declaration, FILTERS, Value, mask};
 
@@ -77,10 +78,10 @@ pub fn filters(as_json: bool) -> Result<()> {
         return Ok(writeln!(
             output,
             "{:#}",
-            json!({ "filters": filters, "interpolation": INTERPOLATION, "mask": MASK })
+            json!({ "filters": filters, "interpolation": INTERPOLATION, "clip": CLIP, "mask": MASK })
         )?);
     }
-    for about in filters.into_iter().chain([&INTERPOLATION, &MASK]) {
+    for about in filters.into_iter().chain([&INTERPOLATION, &CLIP, &MASK]) {
         writeln!(output, "{}: {}", about.name, about.help)?;
         for param in about.params {
             let default = match param.default_value() {

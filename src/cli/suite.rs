@@ -53,7 +53,7 @@ struct Row {
 }
 
 pub fn run(engine: &mut Engine, photo: &Asset, bandwidth: f64, arguments: &Bench) -> Result<()> {
-    let rgb = Asset::new("colour", crate::media::with_layout(&photo.picture, Layout::opaque(3)).into_owned());
+    let rgb = Asset::new("colour", crate::media::with_layout(photo.picture(), Layout::opaque(3)).into_owned());
     let colour = resized(&rgb, arguments.size.unwrap_or(PHOTO));
     let grey = luma_of("grey", &colour);
     let first = resized(&rgb, arguments.size.unwrap_or(VIDEO));
@@ -87,7 +87,7 @@ pub fn run(engine: &mut Engine, photo: &Asset, bandwidth: f64, arguments: &Bench
             Input::GreyPairWithFlow => {
                 recipe.interpolation.set(&METHOD, Value::Choice("classic"));
                 for (param, sign) in [(&FLOW, -1.0), (&BACKWARD_FLOW, 1.0)] {
-                    let size = first.picture.size;
+                    let size = first.size;
                     let flow = Picture::from_fn(size, 2, |x, y, axis| sign * motion(size, x, y)[axis]);
                     engine.library().insert(FileKind::Flow, Asset::new(param.name, flow));
                     recipe.interpolation.set(param, Value::File(param.name.into()));
@@ -113,7 +113,7 @@ pub fn run(engine: &mut Engine, photo: &Asset, bandwidth: f64, arguments: &Bench
 }
 
 fn luma_of(name: &str, colour: &Asset) -> Arc<Asset> {
-    let picture = &colour.picture;
+    let picture = colour.picture();
     let luma =
         |x, y, _| (0..3).map(|channel| LUMA_WEIGHTS[channel] * picture.value(x, y, channel)).sum::<f32>().min(1.0);
     Asset::new(name, Picture::from_fn(picture.size, 1, luma))
@@ -126,7 +126,7 @@ fn motion(size: Size, x: usize, y: usize) -> [f32; 2] {
 }
 
 fn moved(frame: &Asset) -> Arc<Asset> {
-    let Picture { size, layout, .. } = frame.picture;
+    let Asset { size, layout, .. } = *frame;
     let mut moved = Picture::blank(size, layout, Depth::Eight);
     for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
         let [across, down] = motion(size, x, y);
@@ -136,7 +136,7 @@ fn moved(frame: &Asset) -> Arc<Asset> {
                 x,
                 y,
                 channel,
-                frame.picture.value(from(x, across, size.width), from(y, down, size.height), channel),
+                frame.picture().value(from(x, across, size.width), from(y, down, size.height), channel),
             );
         }
     }

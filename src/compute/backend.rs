@@ -96,6 +96,14 @@ impl Backend {
         };
     }
 
+    /// The flag that it obeys.
+    pub fn cancel(&self) -> Cancel {
+        match self {
+            Self::Cpu(cpu) => cpu.cancel(),
+            Self::OpenCl(cl) => cl.cancel.borrow().clone(),
+        }
+    }
+
     /// Waits until all that was submitted is done.
     pub fn finish(&self) -> Result<()> {
         match self {

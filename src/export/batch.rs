@@ -12,7 +12,7 @@ use super::{Error, Export, Format, Unsuitable};
 use crate::compute::Cancel;
 use crate::filters::Stage;
 use crate::media::{self, Destination, Inputs};
-use crate::recipe::{Asset, Recipe, Source};
+use crate::recipe::{Asset, Clip, Recipe, Source};
 use crate::render::{Engine, Request};
 
 pub const NAME: &str = "{name}";
@@ -22,13 +22,37 @@ const MOST_AT_ONCE: usize = 8;
 
 pub struct Batch {
     /// Each input with its output.
-    files: Vec<(PathBuf, PathBuf)>,
+    files: Vec<(Input, PathBuf)>,
     /// Its path is not used.
     export: Export,
     recipe: Recipe,
     stage: Option<Stage>,
     /// Whether the outputs are named after the inputs, in a folder that may have to be made.
     is_named: bool,
+}
+
+enum Input {
+    Picture(PathBuf),
+    /// What [`Clip::open`] takes.
+    Clip(Vec<PathBuf>),
+}
+
+impl Input {
+    /// An animation is a clip only for an output that `moves`.
+    fn new(path: PathBuf, moves: bool) -> Self {
+        if Clip::is_named_so(&path) || moves && !Clip::is_named_as_still(&path) {
+            Self::Clip(vec![path])
+        } else {
+            Self::Picture(path)
+        }
+    }
+
+    fn path(&self) -> &Path {
+        match self {
+            Self::Picture(path) => path,
+            Self::Clip(paths) => &paths[0],
+        }
+    }
 }
 
 pub enum Event {
@@ -60,11 +84,20 @@ impl Batch {
     pub fn plan(inputs: &[PathBuf], export: Export, recipe: Recipe, stage: Option<Stage>) -> Result<Self, Error> {
         let output = &export.destination.path;
         let is_several = inputs.len() > 1 || inputs.iter().any(|input| input.is_dir());
-        let inputs = media::expand_folders(inputs)?;
+        let moves = Format::of(output).is_some_and(Format::moves) || media::is_pattern(output);
+        let is_sequence = is_several
+            && moves
+            && !output.to_string_lossy().contains(NAME)
+            && !inputs.iter().any(|input| Clip::is_named_so(input));
+        let inputs = match is_sequence {
+            true => vec![Input::Clip(inputs.to_vec())],
+            false => media::expand_folders(inputs)?.into_iter().map(|path| Input::new(path, moves)).collect(),
+        };
         let (mut files, mut claimed) = (Vec::new(), HashMap::new());
-        for input in &inputs {
-            let path = output_for(input, output, is_several)?;
-            Export { destination: Destination { path: path.clone(), overwrite: false }, ..export.clone() }
+        for whole in inputs {
+            let (input, is_of_clip) = (whole.path().to_owned(), matches!(whole, Input::Clip(_)));
+            let path = output_for(&input, output, is_several && !is_sequence, is_of_clip)?;
+            Export { destination: Destination { path: path.clone(), overwrite: false }, is_of_clip, ..export.clone() }
                 .format(&recipe, stage)?;
             // These systems take names that differ only in case for one.
             let key = if cfg!(any(windows, target_os = "macos")) {
@@ -72,7 +105,7 @@ impl Batch {
             } else {
                 path.clone()
             };
-            if let Some(other) = claimed.insert(key, input) {
+            if let Some(other) = claimed.insert(key, input.clone()) {
                 let reason = format!(
                     "both {} and {} would be written there; run them apart, or rename one",
                     other.display(),
@@ -80,7 +113,7 @@ impl Batch {
                 );
                 return Err(Unsuitable { path, reason }.into());
             }
-            files.push((input.clone(), path));
+            files.push((whole, path));
         }
         let is_named = files.iter().any(|(_, path)| path != output);
         Ok(Self { files, export, recipe, stage, is_named })
@@ -88,6 +121,10 @@ impl Batch {
 
     pub fn count(&self) -> usize {
         self.files.len()
+    }
+
+    pub fn has_clips(&self) -> bool {
+        self.files.iter().any(|(input, _)| matches!(input, Input::Clip(_)))
     }
 
     /// A file that fails is reported, and the rest go on. After a cancellation none is started.
@@ -98,7 +135,7 @@ impl Batch {
         cancel: &Cancel,
         report: &(dyn Fn(Event) + Sync),
     ) -> Summary {
-        let inputs = Inputs::new(self.files.iter().map(|(input, _)| input.as_path()).chain(self.recipe.files()));
+        let inputs = Inputs::new(self.files.iter().map(|(input, _)| input.path()).chain(self.recipe.files()));
         let (queue, changed) = (Mutex::new(Queue::default()), Condvar::new());
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let work = || loop {
@@ -116,11 +153,11 @@ impl Batch {
                 queue.done += share - own.replace(share);
                 report(Event::Progress(queue.done / self.count() as f32));
             };
-            let decoded = |asset: &Asset| {
+            let decoded = |bytes: usize, note: Option<String>| {
                 let mut queue = lock();
-                queue.largest = queue.largest.max(Some(asset.picture.bytes().len()));
+                queue.largest = queue.largest.max(Some(bytes));
                 changed.notify_all();
-                asset.note.iter().for_each(|note| report(Event::Note(note.clone())));
+                note.into_iter().for_each(|note| report(Event::Note(note)));
             };
             let outcome = self.run_one(engine, input, output, &inputs, skip_existing, &decoded, &progress);
             progress(1.0);
@@ -130,14 +167,16 @@ impl Batch {
                 Ok(false) => queue.summary.skipped += 1,
                 Err(error) if error.is_cancellation() => {}
                 Err(error) => {
-                    queue.summary.failed.push(input.clone());
+                    queue.summary.failed.push(input.path().to_owned());
                     report(Event::Failed(error));
                 }
             }
             queue.active -= 1;
             changed.notify_all();
         };
-        let threads = (rayon::current_num_threads() + 1).min(MOST_AT_ONCE).min(self.count());
+        // A clip needs the engine's cache to itself.
+        let threads =
+            if self.has_clips() { 1 } else { (rayon::current_num_threads() + 1).min(MOST_AT_ONCE).min(self.count()) };
         std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
         let mut summary = queue.into_inner().unwrap_or_else(PoisonError::into_inner).summary;
         summary.failed.sort();
@@ -149,38 +188,52 @@ impl Batch {
     fn run_one(
         &self,
         engine: &Mutex<Engine>,
-        input: &Path,
+        input: &Input,
         output: &Path,
         inputs: &Inputs,
         skip_existing: bool,
-        decoded: &dyn Fn(&Asset),
+        decoded: &dyn Fn(usize, Option<String>),
         progress: &dyn Fn(f32),
     ) -> Result<bool, Error> {
         let export = Export {
             destination: Destination { path: output.to_owned(), ..self.export.destination },
+            is_of_clip: matches!(input, Input::Clip(_)),
             ..self.export.clone()
         };
         if let Some(folder) = output.parent().filter(|_| self.is_named) {
             // If this fails, the check below says that the folder is missing.
             std::fs::create_dir_all(folder).ok();
         }
-        match export.destination.check(inputs) {
-            Err(media::Error { cause: media::Cause::Exists, .. }) if skip_existing => return Ok(false),
-            outcome => outcome?,
+        let written = match input {
+            Input::Picture(path) => {
+                export.destination.check(inputs).and_then(|()| Asset::open(path)).map_err(Error::from).and_then(
+                    |asset| {
+                        decoded(asset.bytes(), asset.note.clone());
+                        export.run(
+                            engine,
+                            &Request { source: Source::Still(asset), recipe: self.recipe.clone(), stage: self.stage },
+                            progress,
+                        )
+                    },
+                )
+            }
+            Input::Clip(paths) => {
+                let cancel = super::lock(engine).backend().cancel();
+                let clip = Clip::open(paths, &|| cancel.is_cancelled())?;
+                decoded(0, clip.note());
+                export.destination.check_is_none_of(inputs)?;
+                export.run_clip(engine, &clip, &self.recipe, self.stage, progress)
+            }
+        };
+        match written {
+            Err(Error::Media(media::Error { cause: media::Cause::Exists, .. })) if skip_existing => Ok(false),
+            written => written.map(|()| true),
         }
-        let asset = Asset::open(input)?;
-        decoded(&asset);
-        export.run(
-            engine,
-            &Request { source: Source::Still(asset), recipe: self.recipe.clone(), stage: self.stage },
-            progress,
-        )?;
-        Ok(true)
     }
 }
 
-/// In a folder, a file keeps its name and format if that can be written, and becomes a PNG if not.
-fn output_for(input: &Path, output: &Path, is_several: bool) -> Result<PathBuf, Unsuitable> {
+/// In a folder, a file keeps its name and format if that can be written, and becomes a PNG or an MP4 if not.
+fn output_for(input: &Path, output: &Path, is_several: bool, is_clip: bool) -> Result<PathBuf, Unsuitable> {
     if let Some(template) = output.to_str().filter(|template| template.contains(NAME)) {
         let parts: Vec<OsString> = template.split(NAME).map(OsString::from).collect();
         Ok(parts.join(input.file_stem().unwrap_or_default()).into())
@@ -189,7 +242,10 @@ fn output_for(input: &Path, output: &Path, is_several: bool) -> Result<PathBuf, 
         || is_several && Format::of(output).is_none()
     {
         let path = output.join(input.file_name().unwrap_or_default());
-        Ok(if matches!(Format::of(&path), Some(Format::Picture(_))) { path } else { path.with_extension("png") })
+        Ok(match (Format::of(&path), is_clip) {
+            (Some(Format::Picture(_)), false) | (Some(Format::Movie(_)), true) => path,
+            _ => path.with_extension(if is_clip { "mp4" } else { "png" }),
+        })
     } else if is_several {
         Err(Unsuitable {
             path: output.to_owned(),

@@ -5,16 +5,22 @@ use std::path::Path;
 use super::Export;
 use crate::filters::Value;
 use crate::filters::interpolation::THETA;
+use crate::recipe::Clip;
 use crate::render::Request;
 
 impl Export {
-    /// Quoted for a POSIX shell. There is none for a source without a file, or a name that is not text.
-    pub fn command(&self, request: &Request) -> Option<String> {
+    /// Quoted for a POSIX shell. There is none for a source that is no file of its own, or a name that is not text.
+    pub fn command(&self, request: &Request, clip: Option<&Clip>) -> Option<String> {
         let text = |path: &Path| std::path::absolute(path).ok()?.into_os_string().into_string().ok();
-        let mut words =
-            vec!["lightbench".into(), if request.source.is_pair() { "interpolate" } else { "apply" }.into()];
-        for asset in request.source.assets() {
-            words.push(text(&asset.path).filter(|_| asset.path.is_file())?);
+        let is_pair = clip.is_none() && request.source.is_pair();
+        let mut words = vec!["lightbench".into(), if is_pair { "interpolate" } else { "apply" }.into()];
+        for asset in request.source.assets().iter().filter(|_| clip.is_none()) {
+            words.push(
+                text(&asset.path).filter(|_| asset.path.is_file() && asset.yuv().is_none() && asset.place.is_none())?,
+            );
+        }
+        if let Some(clip) = clip {
+            words.push(text(&clip.path)?);
         }
         let mut option = |name: &str, value: Option<String>| {
             words.extend([format!("--{}", name.replace('_', "-"))].into_iter().chain(value))
@@ -27,8 +33,13 @@ impl Export {
                 *path = text(path)?.into();
             }
         }
-        for (param, value) in recipe.interpolation.iter().filter(|_| request.source.is_pair()) {
-            if *value != param.default_value() && (param.name != THETA.name || self.frames.is_none()) {
+        for (param, value) in recipe
+            .interpolation
+            .iter()
+            .chain(recipe.clip.iter().filter(|_| clip.is_some()))
+            .filter(|_| is_pair || clip.is_some())
+        {
+            if *value != param.default_value() && (param.name != THETA.name || is_pair && self.frames.is_none()) {
                 option(param.name, Some(value.to_string()));
             }
         }
@@ -39,7 +50,7 @@ impl Export {
             ("quality", self.quality.map(|quality| quality.to_string())),
             ("size", self.size.map(|size| format!("{}x{}", size.width, size.height))),
             ("frames", self.frames.map(|frames| frames.count.to_string())),
-            ("fps", self.frames.map(|frames| frames.per_second.to_string())),
+            ("fps", self.frames.map(|frames| frames.rate.to_string())),
         ];
         values.into_iter().filter(|(_, value)| value.is_some()).for_each(|(name, value)| option(name, value));
         let flags = [

@@ -6,6 +6,7 @@ use super::sheet::{Cell, Sheet, fill};
 use super::{Error, Export, Format, Made, Unsuitable};
 use crate::compute::{self, Backend, Planes};
 use crate::filters::Value;
+use crate::media::video::Rational;
 use crate::media::{self, GifWriter};
 use crate::ops::Frame;
 use crate::ops::difference::Difference;
@@ -55,7 +56,7 @@ impl Contender {
     }
 
     fn shown(&self) -> Picture {
-        self.shown.clone().unwrap_or_else(|| media::for_screen(&self.values.picture))
+        self.shown.clone().unwrap_or_else(|| media::for_screen(self.values.picture()))
     }
 }
 
@@ -78,7 +79,7 @@ impl Contest {
 
     /// The difference of each channel, times its gain.
     pub fn difference(&self, on: &Backend, difference: Difference) -> compute::Result<Picture> {
-        let colours = self.sides.iter().map(|side| side.values.picture.layout.colours).max().unwrap_or(1);
+        let colours = self.sides.iter().map(|side| side.values.layout.colours).max().unwrap_or(1);
         self.assemble(on, colours, Depth::Float, |frames| difference.values(on, frames, self.clips))
     }
 
@@ -100,7 +101,7 @@ impl Contest {
         let refuse =
             |reason: &str| Err(Unsuitable { path: export.destination.path.clone(), reason: reason.into() }.into());
 
-        if first.values.picture.size != second.values.picture.size {
+        if first.values.size != second.values.size {
             return refuse("the two sides are not of one size");
         }
         let errors = (first.field_planes == second.field_planes)
@@ -153,7 +154,7 @@ impl Contest {
         depth: Depth,
         make: impl Fn([&Frame; 2]) -> compute::Result<Planes>,
     ) -> compute::Result<Picture> {
-        let mut picture = Picture::blank(self.sides[0].values.picture.size, Layout::opaque(colours), depth);
+        let mut picture = Picture::blank(self.sides[0].values.size, Layout::opaque(colours), depth);
         self.for_each_band(on, 0, &mut |frames, _, core| {
             pack(on, &Frame::opaque(make(frames)?), core.size.whole(), &mut picture, core)
         })?;
@@ -193,8 +194,9 @@ fn wiped(first: &Picture, mut second: Picture, share: f32) -> Picture {
 
 fn write_flicker(frames: [Picture; 2], export: &Export) -> media::Result<()> {
     export.destination.write(|output| {
-        let mut gif = GifWriter::new(output, frames[0].size, FLICKERS_PER_SECOND)?;
-        frames.iter().try_for_each(|frame| gif.add(media::for_screen(frame)))?;
-        gif.finish()
+        let mut gif = GifWriter::new(output, frames[0].size)?;
+        let time = |turn| Rational::new(turn, FLICKERS_PER_SECOND.into());
+        frames.iter().zip(0..).try_for_each(|(frame, turn)| gif.add(media::for_screen(frame), time(turn)))?;
+        gif.finish(time(2))
     })
 }

@@ -1,6 +1,7 @@
 //! Renders a request at full size and writes it to a file.
 
 mod batch;
+mod clip;
 mod command;
 mod comparison;
 mod frames;
@@ -9,6 +10,7 @@ mod lettering;
 mod markers;
 mod picture;
 mod sheet;
+mod sink;
 mod table;
 
 use std::path::Path;
@@ -24,6 +26,7 @@ pub use picture::Made;
 pub use table::{Notation, Table, milliseconds, scores, to_json};
 
 use crate::filters::{Stage, StageKind};
+use crate::media::video::MovieFormat;
 use crate::media::{self, Destination, Encoding, Inputs, PictureFormat, Staged};
 use crate::ops::integral::Integral;
 use crate::pixels::{Depth, Size};
@@ -43,6 +46,7 @@ pub enum Error {
 impl Error {
     pub fn is_cancellation(&self) -> bool {
         matches!(self, Self::Render(error) if error.is_cancellation())
+            || matches!(self, Self::Media(media::Error { cause: media::Cause::Cancelled, .. }))
     }
 
     /// The message without the file's name, for where that is in view already.
@@ -66,6 +70,7 @@ pub struct Unsuitable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Picture(PictureFormat),
+    Movie(MovieFormat),
     Gif,
     Npy,
     Csv,
@@ -74,7 +79,12 @@ pub enum Format {
 
 impl Format {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        PictureFormat::ALL.into_iter().map(Self::Picture).chain([Self::Gif, Self::Npy, Self::Csv, Self::Flo])
+        PictureFormat::ALL.into_iter().map(Self::Picture).chain(MovieFormat::ALL.map(Self::Movie)).chain([
+            Self::Gif,
+            Self::Npy,
+            Self::Csv,
+            Self::Flo,
+        ])
     }
 
     pub fn of(path: &Path) -> Option<Self> {
@@ -85,6 +95,7 @@ impl Format {
     pub fn name(self) -> &'static str {
         match self {
             Self::Picture(format) => format.name(),
+            Self::Movie(format) => format.name(),
             Self::Gif => "GIF",
             Self::Npy => "NumPy",
             Self::Csv => "CSV",
@@ -96,11 +107,17 @@ impl Format {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Picture(format) => format.extensions(),
+            Self::Movie(format) => format.extensions(),
             Self::Gif => &["gif"],
             Self::Npy => &["npy"],
             Self::Csv => &["csv"],
             Self::Flo => &["flo"],
         }
+    }
+
+    /// Whether one file holds many frames.
+    pub fn moves(self) -> bool {
+        matches!(self, Self::Movie(_) | Self::Gif)
     }
 
     /// Why this format cannot hold the result, if it cannot.
@@ -112,10 +129,10 @@ impl Format {
             (Self::Flo, _) => Some("a .flo file holds only a flow; interpolate two frames with --stage flow"),
             (Self::Csv, Some(_)) => Some("a .csv file holds points, not a stage; write the stage to a .npy file"),
             (Self::Csv, None) if !has_points => Some("a .csv file holds points; add --filter corners"),
-            (Self::Gif, _) if !has_frames => {
-                Some("a .gif file holds the frames between a pair; interpolate with --frames")
-            }
-            (Self::Csv | Self::Gif | Self::Picture(_), _) => None,
+            (Self::Gif | Self::Movie(_), _) if !has_frames => Some(
+                "it holds several frames; give a video or a sequence such as 'frame{n}.png', or interpolate with --frames",
+            ),
+            (Self::Csv | Self::Gif | Self::Movie(_) | Self::Picture(_), _) => None,
         }
     }
 }
@@ -132,24 +149,37 @@ pub struct Export {
     pub keep_location: bool,
     /// For a pair: these instead of the one frame at its theta.
     pub frames: Option<Frames>,
+    pub is_of_clip: bool,
 }
 
 impl Export {
     pub fn to(destination: Destination) -> Self {
-        Self { destination, depth: None, quality: None, size: None, to_srgb: false, keep_location: false, frames: None }
+        Self {
+            destination,
+            depth: None,
+            quality: None,
+            size: None,
+            to_srgb: false,
+            keep_location: false,
+            frames: None,
+            is_of_clip: false,
+        }
     }
 
     /// The format that the file's extension picks, if it suits what is to be written.
     pub fn format(&self, recipe: &Recipe, stage: Option<Stage>) -> Result<Format, Unsuitable> {
-        let unsuitable = |reason: String| Unsuitable { path: self.destination.path.clone(), reason };
+        let unsuitable = |reason: String| self.unsuitable(reason);
         let format = Format::of(&self.destination.path).ok_or_else(|| {
             let known: Vec<_> = Format::all().map(|format| format!(".{}", format.extensions()[0])).collect();
             unsuitable(format!("the extension picks the format; use one of {}", known.join(", ")))
         })?;
-        match (format, self.depth, format.objection(recipe, stage, self.frames.is_some())) {
+        match (format, self.depth, format.objection(recipe, stage, self.frames.is_some() || self.is_of_clip)) {
             (_, _, Some(objection)) => Err(unsuitable(objection.into())),
             (Format::Picture(format), Some(depth), _) if !format.depths().contains(&depth) => {
                 Err(unsuitable(format!("{} cannot be {depth}; use TIFF or another depth", format.name())))
+            }
+            (Format::Movie(_), Some(Depth::Float), _) => {
+                Err(unsuitable("a video has no float samples; use --depth 8, or 16 for 10 bits".into()))
             }
             (Format::Npy | Format::Csv | Format::Flo, ..) if self.size.is_some() || self.to_srgb => {
                 Err(unsuitable("this format holds the values as they are; --size and --srgb are for pictures".into()))
@@ -162,16 +192,15 @@ impl Export {
     pub fn check(&self, request: &Request) -> Result<Format, Error> {
         let format = self.format(&request.recipe, request.stage)?;
         let sources = request.source.assets().iter().map(|asset| asset.path.as_path());
-        let size = self.size.map_or(request.size(), |bounds| request.size().within(bounds));
         if let Format::Picture(format) = format
-            && size.longer_side() > format.longest_side()
+            && self.size_of(request).longer_side() > format.longest_side()
         {
             let reason = format!(
                 "{} holds at most {} pixels a side; use PNG, TIFF or a smaller size",
                 format.name(),
                 format.longest_side()
             );
-            return Err(Unsuitable { path: self.destination.path.clone(), reason }.into());
+            return Err(self.unsuitable(reason).into());
         }
         let inputs = Inputs::new(sources.chain(request.recipe.files()));
         self.destinations().iter().try_for_each(|destination| destination.check(&inputs))?;
@@ -185,6 +214,14 @@ impl Export {
             Some(frames) => self.write_frames(frames, format, engine, request, progress),
             None => Ok(self.stage(&self.destination, format, engine, request, progress)?.publish()?),
         }
+    }
+
+    fn unsuitable(&self, reason: impl Into<String>) -> Unsuitable {
+        Unsuitable { path: self.destination.path.clone(), reason: reason.into() }
+    }
+
+    fn size_of(&self, request: &Request) -> Size {
+        self.size.map_or(request.size(), |bounds| request.size().within(bounds))
     }
 
     fn stage(
@@ -222,7 +259,7 @@ impl Export {
                     _ => media::write_npy(values, size, picture.layout.channels(), output),
                 })?
             }
-            Format::Gif => unreachable!("`format` lets a GIF through only for frames"),
+            Format::Gif | Format::Movie(_) => unreachable!("these hold several frames"),
         })
     }
 }

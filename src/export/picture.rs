@@ -7,7 +7,7 @@ use super::{Error, Export, Format, lock, markers};
 use crate::compute::Backend;
 use crate::media::{self, Encoding, PictureFormat};
 use crate::pixels::{Colour, Depth, Picture, Point, SRGB_PRIMARIES, Size, Target};
-use crate::recipe::{Asset, Library, Recipe, Source};
+use crate::recipe::{Asset, Library};
 use crate::render::{self, Engine, Form, Request};
 
 /// A result in the source's own colour, with the points that are to be marked on it.
@@ -24,12 +24,13 @@ impl<'a> Made<'a> {
         depth: Option<Depth>,
         progress: &dyn Fn(f32),
     ) -> render::Result<Self> {
-        let source = &request.source.first().picture;
+        let source = request.source.first();
         if !request.source.is_pair()
             && request.recipe.enabled_steps().next().is_none()
-            && depth.is_none_or(|depth| depth == source.depth())
+            && depth.is_none_or(|depth| depth == source.depth)
+            && source.yuv().is_none()
         {
-            return Ok(Self { picture: Cow::Borrowed(source), points: Vec::new() });
+            return Ok(Self { picture: Cow::Borrowed(source.picture()), points: Vec::new() });
         }
         let (mut picture, findings) =
             lock(engine).picture(request, Form::Visible, depth.unwrap_or(Depth::Float), progress)?;
@@ -73,8 +74,7 @@ impl<'a> Made<'a> {
 impl Export {
     /// For a picture that is finished already.
     pub fn write_picture(&self, picture: Picture) -> Result<(), Error> {
-        let request =
-            Request { source: Source::Still(Asset::new("", picture)), recipe: Recipe::default(), stage: None };
+        let request = Request::plain(Asset::new("", picture));
         let engine = Engine::new(Backend::cpu(None).map_err(render::Error::from)?, Library::default());
         self.run(&Mutex::new(engine), &request, &|_| ())
     }
@@ -100,7 +100,7 @@ impl Export {
             needed => needed,
         };
         // Values that are still to be converted must not be clipped or rounded first.
-        let is_converted = conversion_for(request.source.first().picture.layout).is_some();
+        let is_converted = conversion_for(request.source.first().layout).is_some();
         let made = Made::render(engine, request, (!is_converted).then_some(depth), progress)?.within(self.size);
         // A filter may have changed the layout.
         let conversion =

@@ -15,7 +15,7 @@ use crate::ops::separable::{Window, separable};
 
 pub static FILTER: Filter = Filter {
     overlap,
-    survey: Some(Survey { params: &[&AIRLIGHT, &RADIUS, &REFINE], run: survey }),
+    survey: Some(Survey { params: &[&AIRLIGHT, &RADIUS, &REFINE], is_steadied: true, run: survey }),
     ..Filter::new(
         Declaration {
             name: "dehaze",
@@ -103,6 +103,19 @@ fn dark_channel(on: &Backend, colour: &Planes, airlight: &[f32], radius: usize) 
 
 /// Its numbers are the automatic strength and then the airlight. Its planes are the dark channel, fitted to luma.
 fn survey(job: &Job) -> Result<Overview> {
+    let (on, settings) = (job.on, job.settings);
+    let numbers = job.overview.map_or_else(|| estimate(job), |of_shot| Ok(of_shot.numbers.clone()))?;
+    let radius = fixed_radius(settings, job.scale).unwrap_or_else(|| job.share_of_side(DARK_RADIUS));
+    let mut planes = dark_channel(on, job.input, &numbers[1..], radius)?;
+    if job.stage != Some(DARK) {
+        let formula = job.formula();
+        let pair = [formula.plane(&planes), luma_of(&formula.channels(job.input))];
+        planes = job.fit(&formula, pair, GUIDED_RADIUS, GUIDED_EPS)?;
+    }
+    Ok(Overview { planes, numbers })
+}
+
+fn estimate(job: &Job) -> Result<Vec<f32>> {
     let (on, settings, channels) = (job.on, job.settings, job.input.channels());
     let small = halve(on, job.input, 1.0)?;
     let download = |planes| Ok(to_picture(on, &Frame::opaque(planes))?.floats().to_vec());
@@ -116,14 +129,7 @@ fn survey(job: &Job) -> Result<Overview> {
     airlight.iter_mut().for_each(|value| *value = value.max(0.01));
     let [clear, hazy] = CLEAR_AND_HAZY;
     let strength = FULL_STRENGTH * ((quantile(&dark(&airlight)?, 0.25) - clear) / (hazy - clear)).clamp(0.0, 1.0);
-    let radius = fixed_radius(settings, job.scale).unwrap_or_else(|| job.share_of_side(DARK_RADIUS));
-    let mut planes = dark_channel(on, job.input, &airlight, radius)?;
-    if job.stage != Some(DARK) {
-        let formula = job.formula();
-        let pair = [formula.plane(&planes), luma_of(&formula.channels(job.input))];
-        planes = job.fit(&formula, pair, GUIDED_RADIUS, GUIDED_EPS)?;
-    }
-    Ok(Overview { planes, numbers: [vec![strength], airlight].concat() })
+    Ok([vec![strength], airlight].concat())
 }
 
 fn quantile(values: &[f32], share: f32) -> f32 {

@@ -5,7 +5,7 @@ use crate::compute::Result;
 use crate::ops::formula::Real;
 
 pub static FILTER: Filter = Filter {
-    survey: Some(Survey { params: &[], run: survey }),
+    survey: Some(Survey { params: &[], is_steadied: false, run: survey }),
     ..Filter::new(
         Declaration {
             name: "highlights_shadows",

@@ -3,6 +3,7 @@
 //! A new filter is one file here and one line in [`FILTERS`].
 
 mod bilateral;
+pub mod clip;
 mod colour;
 mod corners;
 pub mod crop;
@@ -153,7 +154,7 @@ pub struct Job<'a> {
     /// The size of the whole, uncropped source.
     pub source: Size,
     pub transfer: Transfer,
-    /// What the filter's survey found.
+    /// What the filter's survey found. In the survey itself: what it found in the frame that stands for a clip's shot.
     pub overview: Option<&'a Overview>,
 }
 

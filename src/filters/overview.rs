@@ -14,6 +14,8 @@ const LONGEST_SIDE: usize = 512;
 pub struct Survey {
     /// All that `run` may read. A change to any other parameter reuses its overview.
     pub params: &'static [&'static Param],
+    /// Whether its numbers must stay the same throughout a shot of a clip, or the picture would flicker.
+    pub is_steadied: bool,
     pub run: fn(&Job) -> Result<Overview>,
 }
 

@@ -39,6 +39,10 @@ impl Settings {
         Self { about, values: about.all_params().map(Param::default_value).collect() }
     }
 
+    pub fn is_default(&self) -> bool {
+        *self == Self::new(self.about)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&'static Param, &Value)> {
         self.about.all_params().zip(&self.values)
     }

@@ -5,59 +5,68 @@ use std::io::Write;
 use rayon::prelude::*;
 
 use super::destination::WriteResult;
+use super::video::Rational;
 use crate::pixels::{Picture, Size};
 
 /// From 1 to 30: how many pixels the palette's training skips for each that it looks at.
 const PALETTE_SPEED: i32 = 10;
+/// In hundredths of a second. Viewers slow down a frame that asks for less.
+const LEAST_DELAY: i128 = 2;
 
 pub struct GifWriter<W: Write> {
     encoder: gif::Encoder<W>,
     sides: [u16; 2],
-    per_second: u32,
-    written: u32,
-    /// Choosing a palette is slow, so frames wait until there is one for each thread.
-    waiting: Vec<Picture>,
+    /// Choosing a palette is slow, so frames wait until there is one for each thread. Each has its start.
+    waiting: Vec<(Picture, i128)>,
+}
+
+/// Delays are whole hundredths of a second. Rounding the times instead keeps the rate.
+fn hundredths(time: Rational) -> i128 {
+    (time * 100).round().to_integer()
 }
 
 impl<W: Write> GifWriter<W> {
-    pub fn new(output: W, size: Size, per_second: u32) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+    pub fn new(output: W, size: Size) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         let side = |length: usize| u16::try_from(length).map_err(|_| "a GIF holds at most 65535 pixels a side");
         let sides = [side(size.width)?, side(size.height)?];
         let mut encoder = gif::Encoder::new(output, sides[0], sides[1], &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, sides, per_second, written: 0, waiting: Vec::new() })
+        Ok(Self { encoder, sides, waiting: Vec::new() })
+    }
+
+    /// Whether the frame before has been shown for long enough by then.
+    pub fn has_room_at(&self, start: Rational) -> bool {
+        self.waiting.last().is_none_or(|(_, before)| hundredths(start) - before >= LEAST_DELAY)
     }
 
     /// The picture must be 8-bit RGB with alpha.
-    pub fn add(&mut self, picture: Picture) -> WriteResult {
-        self.waiting.push(picture);
-        if self.waiting.len() < rayon::current_num_threads() { Ok(()) } else { self.flush() }
-    }
-
-    pub fn finish(mut self) -> WriteResult {
-        self.flush()?;
-        self.encoder.into_inner()?;
+    pub fn add(&mut self, picture: Picture, start: Rational) -> WriteResult {
+        if self.waiting.len() >= rayon::current_num_threads() {
+            self.flush(start)?;
+        }
+        self.waiting.push((picture, hundredths(start)));
         Ok(())
     }
 
-    fn flush(&mut self) -> WriteResult {
+    pub fn finish(mut self, end: Rational) -> WriteResult {
+        self.flush(end)?;
+        Ok(self.encoder.into_inner()?.flush()?)
+    }
+
+    fn flush(&mut self, end: Rational) -> WriteResult {
         let [width, height] = self.sides;
-        let quantise = |mut picture: Picture| {
+        let ends = Vec::from_iter(self.waiting.iter().skip(1).map(|(_, start)| *start).chain([hundredths(end)]));
+        let quantise = |((mut picture, start), end): ((Picture, i128), i128)| {
             let pixels = picture.bytes_mut();
             // A GIF's pixels are either opaque or not there.
             pixels.chunks_mut(4).for_each(|pixel| pixel[3] = if pixel[3] < 128 { 0 } else { 255 });
             let mut frame = gif::Frame::from_rgba_speed(width, height, pixels, PALETTE_SPEED);
-            frame.dispose = gif::DisposalMethod::Background;
+            (frame.dispose, frame.delay) =
+                (gif::DisposalMethod::Background, (end - start).clamp(LEAST_DELAY, u16::MAX.into()) as u16);
             frame.make_lzw_pre_encoded();
             frame
         };
-        for mut frame in self.waiting.par_drain(..).map(quantise).collect::<Vec<_>>() {
-            // Delays are whole hundredths of a second. Rounding the times instead keeps the rate.
-            let time = |frames: u32| (frames * 100 + self.per_second / 2) / self.per_second;
-            frame.delay = (time(self.written + 1) - time(self.written)) as u16;
-            self.encoder.write_lzw_pre_encoded_frame(&frame)?;
-            self.written += 1;
-        }
-        Ok(())
+        let frames: Vec<_> = self.waiting.par_drain(..).zip(ends).map(quantise).collect();
+        Ok(frames.iter().try_for_each(|frame| self.encoder.write_lzw_pre_encoded_frame(frame))?)
     }
 }

@@ -29,9 +29,8 @@ pub struct Destination {
 impl Destination {
     /// Refuses early what writing would refuse, and any of `inputs`.
     pub fn check(&self, inputs: &Inputs) -> Result<()> {
-        let cause = if get_file_id(&self.path).is_ok_and(|id| inputs.0.contains(&id)) {
-            Cause::IsInput
-        } else if !self.overwrite && self.path.symlink_metadata().is_ok() {
+        self.check_is_none_of(inputs)?;
+        let cause = if !self.overwrite && self.path.symlink_metadata().is_ok() {
             Cause::Exists
         } else if !folder_of(&self.path).is_dir() {
             Cause::NoFolder
@@ -41,8 +40,21 @@ impl Destination {
         Err(cause.at(&self.path))
     }
 
+    pub fn check_is_none_of(&self, inputs: &Inputs) -> Result<()> {
+        if get_file_id(&self.path).is_ok_and(|id| inputs.0.contains(&id)) {
+            Err(Cause::IsInput.at(&self.path))
+        } else {
+            Ok(())
+        }
+    }
+
     pub fn write(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> WriteResult) -> Result<()> {
         self.stage(contents)?.publish()
+    }
+
+    /// An empty file under a hidden name, for something else to fill.
+    pub fn reserve(&self) -> Result<Staged> {
+        self.stage(|_| Ok(()))
     }
 
     /// Writes the contents beside the file, under a hidden name.
@@ -73,6 +85,22 @@ pub struct Staged {
 }
 
 impl Staged {
+    pub fn path(&self) -> &Path {
+        &self.file
+    }
+
+    /// Under the name that the user knows.
+    pub fn error(&self, cause: Cause) -> super::Error {
+        cause.at(&self.destination.path)
+    }
+
+    /// For a file that was reserved.
+    pub fn publish_when_on_disk(self) -> Result<()> {
+        let synced = File::options().write(true).open(self.path()).and_then(|file| file.sync_all());
+        synced.map_err(|error| self.error(Cause::Unwritable(error.into())))?;
+        self.publish()
+    }
+
     pub fn publish(self) -> Result<()> {
         let Self { file, target, destination: Destination { path, overwrite } } = self;
         let published = if overwrite { file.persist(target) } else { file.persist_noclobber(target) };
@@ -83,6 +111,6 @@ impl Staged {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -5,7 +5,9 @@ mod arrays;
 mod convert;
 mod destination;
 mod metadata;
+mod numbered;
 mod read;
+pub mod video;
 mod write;
 mod xmp;
 
@@ -16,6 +18,7 @@ pub use arrays::{read_flo, write_csv, write_flo, write_npy};
 pub use convert::{for_screen, resized, with_layout};
 pub use destination::{Destination, Inputs, Staged, WriteResult};
 pub use metadata::Metadata;
+pub use numbered::{is_pattern, numbered, sequence, sort_by_number};
 pub use read::{Decoded, EXTENSIONS, decode, expand_folders, read_picture};
 pub use write::{Encoding, PictureFormat};
 
@@ -59,6 +62,18 @@ pub enum Cause {
         "libheif cannot decode it ({0}); install libheif-plugin-libde265 for HEIC, or libheif-plugin-dav1d for AVIF"
     )]
     NoHeifDecoder(String),
+    #[error("video needs the programs ffmpeg and ffprobe; install the package ffmpeg, version 5.1 or later")]
+    NoFfmpeg,
+    #[error("{0}")]
+    Ffmpeg(String),
+    #[error("it is not a video that Lightbench reads ({0})")]
+    NotVideo(String),
+    #[error("it has over {0} frames; cut it into parts first")]
+    TooLong(usize),
+    #[error("it is not one of several numbered pictures; a sequence is named like frame001.png, frame002.png")]
+    NoSequence,
+    #[error("cancelled")]
+    Cancelled,
     #[error("there are no pictures in this folder")]
     NoPictures,
     #[error("it is not a Middlebury .flo file")]
@@ -73,18 +88,25 @@ pub enum Cause {
     Unwritable(Box<dyn std::error::Error + Send + Sync>),
 }
 
+impl From<std::io::Error> for Cause {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::NotFound { Self::Missing } else { Self::Unreadable(error) }
+    }
+}
+
 impl Cause {
     pub fn at(self, path: &Path) -> Error {
         Error { path: path.to_owned(), cause: self }
     }
 }
 
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 /// A whole file's bytes.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| match error.kind() {
-        std::io::ErrorKind::NotFound => Cause::Missing.at(path),
-        _ => Cause::Unreadable(error).at(path),
-    })
+    std::fs::read(path).map_err(|error| Cause::from(error).at(path))
 }
 
 /// Refuses a picture that is too large before any memory is asked for.

@@ -36,6 +36,7 @@ pub mod transform;
 pub mod view;
 pub mod warp;
 mod window_means;
+pub mod yuv;
 
 use crate::compute::{Backend, Planes, Result};
 use crate::pixels::{Layout, Size};

@@ -107,6 +107,24 @@ macro_rules! with_samples {
     };
 }
 
+impl Samples {
+    pub fn zeros(count: usize, depth: Depth) -> Self {
+        match depth {
+            Depth::Eight => Self::Eight(vec![0; count]),
+            Depth::Sixteen => Self::Sixteen(vec![0; count]),
+            Depth::Float => Self::Float(vec![0.0; count]),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        with_samples!(self, all => bytemuck::cast_slice(all))
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        with_samples!(self, all => bytemuck::cast_slice_mut(all))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     pub size: Size,
@@ -122,13 +140,7 @@ impl Picture {
     }
 
     pub fn blank(size: Size, layout: Layout, depth: Depth) -> Self {
-        let count = size.area() * layout.channels();
-        let samples = match depth {
-            Depth::Eight => Samples::Eight(vec![0; count]),
-            Depth::Sixteen => Samples::Sixteen(vec![0; count]),
-            Depth::Float => Samples::Float(vec![0.0; count]),
-        };
-        Self::new(size, layout, samples)
+        Self::new(size, layout, Samples::zeros(size.area() * layout.channels(), depth))
     }
 
     /// An opaque float picture whose samples are `value(x, y, channel)`.
@@ -147,7 +159,7 @@ impl Picture {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        with_samples!(&self.samples, all => bytemuck::cast_slice(all))
+        self.samples.bytes()
     }
 
     /// # Panics
@@ -157,7 +169,7 @@ impl Picture {
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        with_samples!(&mut self.samples, all => bytemuck::cast_slice_mut(all))
+        self.samples.bytes_mut()
     }
 
     pub fn bytes_per_pixel(&self) -> usize {

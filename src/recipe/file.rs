@@ -38,6 +38,8 @@ struct Document {
     #[serde(default)]
     interpolation: Table,
     #[serde(default)]
+    clip: Table,
+    #[serde(default)]
     filter: Vec<Spanned<Table>>,
     #[serde(default)]
     snapshot: Vec<SnapshotTables>,
@@ -49,6 +51,8 @@ struct SnapshotTables {
     name: String,
     #[serde(default)]
     interpolation: Table,
+    #[serde(default)]
+    clip: Table,
     #[serde(default)]
     filter: Vec<Spanned<Table>>,
 }
@@ -66,8 +70,8 @@ impl Recipe {
     /// The names of its tables start with `prefix`.
     fn tables(&self, prefix: &str, folder: &Path) -> std::io::Result<String> {
         let mut text = String::new();
-        if self.interpolation != Self::default().interpolation {
-            text += &format!("\n[{prefix}interpolation]\n{}", lines(&self.interpolation, folder)?);
+        for settings in [&self.interpolation, &self.clip].into_iter().filter(|settings| !settings.is_default()) {
+            text += &format!("\n[{prefix}{}]\n{}", settings.about.name, lines(settings, folder)?);
         }
         for step in &self.steps {
             // A step that cannot run as it is would make the whole recipe unreadable.
@@ -96,7 +100,7 @@ impl Edits {
         destination.write(|output| {
             let path = std::path::absolute(&destination.path)?;
             let folder = path.parent().unwrap_or(&path);
-            let version = if self.snapshots.is_empty() { 1 } else { VERSION };
+            let version = if self.snapshots.is_empty() && self.recipe.clip.is_default() { 1 } else { VERSION };
             write!(output, "version = {version}\n{}", self.recipe.tables("", folder)?)?;
             for Snapshot { name, recipe } in &self.snapshots {
                 let name = toml::Value::from(name.as_str());
@@ -118,16 +122,17 @@ fn parse(text: &str, folder: &Path) -> Result<Edits, Problem> {
         ));
     }
     let document: Document = toml::from_str(text).map_err(located)?;
-    let snapshots = document.snapshot.into_iter().map(|SnapshotTables { name, interpolation, filter }| {
-        Ok(Snapshot { name, recipe: recipe(&interpolation, filter, folder)? })
+    let snapshots = document.snapshot.into_iter().map(|SnapshotTables { name, interpolation, clip, filter }| {
+        Ok(Snapshot { name, recipe: recipe([&interpolation, &clip], filter, folder)? })
     });
-    let recipe = recipe(&document.interpolation, document.filter, folder)?;
+    let recipe = recipe([&document.interpolation, &document.clip], document.filter, folder)?;
     Ok(Edits { recipe, snapshots: snapshots.collect::<Result<_, Problem>>()? })
 }
 
-fn recipe(interpolation: &Table, filters: Vec<Spanned<Table>>, folder: &Path) -> Result<Recipe, Problem> {
+fn recipe([interpolation, clip]: [&Table; 2], filters: Vec<Spanned<Table>>, folder: &Path) -> Result<Recipe, Problem> {
     let mut recipe = Recipe::default();
     fill(&mut recipe.interpolation, interpolation, folder)?;
+    fill(&mut recipe.clip, clip, folder)?;
     for table in filters {
         let (start, mut table) = (table.span().start, table.into_inner());
         let name = table.remove("name").ok_or((start, "this filter needs a name, as in name = \"guided\"".into()))?;

@@ -1,5 +1,7 @@
 //! What to make: a source, the filters to run on it, and their saved form.
 
+mod asset;
+mod clip;
 mod file;
 mod history;
 mod sidecar;
@@ -7,13 +9,16 @@ mod source;
 
 use std::path::Path;
 
+pub use asset::{Asset, Place};
+pub use clip::{Clip, Footage, Moment, Reader, Retiming, Shots};
 pub use file::FileError;
 pub use history::History;
 pub use sidecar::Sidecar;
-pub use source::{Asset, Library, Source, SourceError};
+pub use source::{Library, Source, SourceError};
 
-use crate::filters::interpolation::INTERPOLATION;
-use crate::filters::{Settings, Step, crop};
+use crate::filters::clip::CLIP;
+use crate::filters::interpolation::{INTERPOLATION, THETA};
+use crate::filters::{Settings, Step, Value, crop};
 use crate::pixels::{Framing, Size};
 
 /// Whose settings or stage something is.
@@ -41,12 +46,14 @@ pub struct Edits {
 pub struct Recipe {
     /// Used when the source is a pair of frames.
     pub interpolation: Settings,
+    /// Used when the source is a video or a sequence.
+    pub clip: Settings,
     pub steps: Vec<Step>,
 }
 
 impl Default for Recipe {
     fn default() -> Self {
-        Self { interpolation: Settings::new(&INTERPOLATION), steps: Vec::new() }
+        Self { interpolation: Settings::new(&INTERPOLATION), clip: Settings::new(&CLIP), steps: Vec::new() }
     }
 }
 
@@ -67,6 +74,28 @@ impl Recipe {
             Owner::Interpolation => Some(&mut self.interpolation),
             Owner::Step(index) => self.steps.get_mut(index).map(|step| &mut step.settings),
         }
+    }
+
+    pub fn at_theta(&self, theta: f64) -> Self {
+        let mut recipe = self.clone();
+        recipe.interpolation.set(&THETA, Value::Number(theta));
+        recipe
+    }
+
+    /// For a moment of a clip. Flow files suit only one pair, so they are left out.
+    pub fn at(&self, moment: Moment) -> Self {
+        let mut recipe = self.at_theta(moment.towards.map_or(0.0, |(_, theta)| theta));
+        recipe
+            .interpolation
+            .iter_mut()
+            .filter(|(_, value)| matches!(value, Value::File(_)))
+            .for_each(|(_, value)| *value = Value::Unset);
+        recipe
+    }
+
+    /// Whether a filter would flicker in a clip unless it knew the shots.
+    pub fn needs_shots(&self) -> bool {
+        self.enabled_steps().any(|step| step.filter.survey.as_ref().is_some_and(|survey| survey.is_steadied))
     }
 
     /// Its crops and its interpolation, without any other filter.

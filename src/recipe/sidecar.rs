@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Edits, FileError, Source};
+use super::{Edits, FileError};
 use crate::media::Destination;
 
 const ENDING: &str = ".lightbench.toml";
@@ -15,11 +15,11 @@ pub struct Sidecar {
 
 impl Sidecar {
     /// `photo.jpg.lightbench.toml`, or `first.png+second.png.lightbench.toml` beside a pair's first frame.
-    pub fn of(source: &Source) -> Option<Self> {
-        let names: Vec<_> = source.assets().iter().map(|asset| asset.path.file_name()).collect::<Option<_>>()?;
+    pub fn of(paths: &[&Path]) -> Option<Self> {
+        let names: Vec<_> = paths.iter().map(|path| path.file_name()).collect::<Option<_>>()?;
         let mut name = names.join("+".as_ref());
         name.push(ENDING);
-        let beside = std::path::absolute(&source.first().path).ok()?.parent()?.canonicalize().ok()?.join(name);
+        let beside = std::path::absolute(paths.first()?).ok()?.parent()?.canonicalize().ok()?.join(name);
         let mirrored: PathBuf = beside.components().filter(|part| matches!(part, Component::Normal(_))).collect();
         let fallback = dirs::data_dir().map(|folder| folder.join("lightbench").join("edits").join(mirrored));
         Some(Self { places: [beside].into_iter().chain(fallback).collect() })

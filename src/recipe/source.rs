@@ -1,14 +1,14 @@
-//! The pictures that a recipe works on, decoded once and shared between threads.
+//! What a recipe works on, and the files that its parameters name.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use super::Asset;
 use crate::filters::FileKind;
-use crate::media::{self, Decoded, Metadata};
-use crate::pixels::{Colour, Depth, Layout, Picture, Size, Target};
+use crate::media::{self};
+use crate::pixels::{Depth, Layout, Size, Target};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SourceError {
@@ -24,92 +24,6 @@ pub enum SourceError {
     ColourMismatch { path: PathBuf, colour: String, other: PathBuf, expected: String },
 }
 
-pub struct Asset {
-    /// Different for every asset, so caches can be keyed on it.
-    pub id: u64,
-    /// The file, or just a name for a picture that has none.
-    pub path: PathBuf,
-    pub picture: Picture,
-    pub metadata: Metadata,
-    /// What the user should know about how the file was read.
-    pub note: Option<String>,
-    pub is_unit_range: bool,
-    cleaned: Option<Picture>,
-}
-
-impl Asset {
-    pub fn new(path: impl Into<PathBuf>, decoded: impl Into<Decoded>) -> Arc<Self> {
-        let (path, Decoded { picture, metadata, note }) = (path.into(), decoded.into());
-        let note = note.map(|note| format!("{}: {note}", path.display()));
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let cleaned = picture.cleaned();
-        let is_unit_range = cleaned.as_ref().unwrap_or(&picture).is_unit_range();
-        Arc::new(Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            path,
-            metadata,
-            note,
-            picture,
-            is_unit_range,
-            cleaned,
-        })
-    }
-
-    pub fn open(path: &Path) -> media::Result<Arc<Self>> {
-        Ok(Self::new(path, media::read_picture(path)?))
-    }
-
-    /// The picture that is built in.
-    pub fn sample() -> Arc<Self> {
-        Self::new(
-            "Sample",
-            media::decode(include_bytes!("../../assets/sample.png")).expect("the sample is a valid PNG"),
-        )
-    }
-
-    pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().display().to_string()
-    }
-
-    pub fn for_filtering(&self) -> &Picture {
-        self.cleaned.as_ref().unwrap_or(&self.picture)
-    }
-
-    /// With values that mean what those of `like` do. Only a conversion to sRGB is made, with a note.
-    pub fn in_colour_of(self: &Arc<Self>, like: &Self) -> Result<Arc<Self>, SourceError> {
-        let (own, wanted) = (&self.picture.colour, &like.picture.colour);
-        if own.matches(wanted) {
-            return Ok(self.clone());
-        } else if wanted.matches(&Colour::default()) {
-            let picture = self.picture.converted(Target::Srgb, self.picture.depth().max(Depth::Sixteen));
-            let note = Some("it has been converted to sRGB, like the picture that it is compared with");
-            return Ok(Self::new(&self.path, Decoded { picture, metadata: self.metadata.clone(), note }));
-        }
-        let (path, other) = (self.path.clone(), like.path.clone());
-        Err(SourceError::ColourMismatch { path, colour: own.name(), other, expected: wanted.name() })
-    }
-
-    pub fn check_size(&self, what: &str, like: &Self) -> Result<(), SourceError> {
-        let (size, expected) = (self.picture.size, like.picture.size);
-        if size == expected {
-            return Ok(());
-        }
-        Err(SourceError::SizeMismatch {
-            what: what.into(),
-            path: self.path.clone(),
-            size,
-            other: like.path.clone(),
-            expected,
-        })
-    }
-}
-
-impl PartialEq for Asset {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
 #[derive(Clone, PartialEq)]
 pub enum Source {
     Still(Arc<Asset>),
@@ -120,17 +34,17 @@ pub enum Source {
 impl Source {
     pub fn pair(first: Arc<Asset>, second: Arc<Asset>) -> Result<Self, SourceError> {
         second.check_size("two frames", &first)?;
-        let (a, b) = (first.picture.layout, second.picture.layout);
+        let (a, b) = (first.layout, second.layout);
         let layout = Layout { colours: a.colours.max(b.colours), alpha: a.alpha || b.alpha };
         // Values can be mixed only if they mean the same.
-        let differs = first.picture.colour != second.picture.colour;
+        let differs = first.colour != second.colour;
         Ok(Self::Pair([first, second].map(|frame| {
-            let converted = differs.then(|| frame.picture.converted(Target::Srgb, frame.picture.depth()));
-            if converted.is_none() && frame.picture.layout == layout {
+            let converted = differs.then(|| frame.picture().converted(Target::Srgb, frame.depth));
+            if converted.is_none() && frame.layout == layout {
                 return frame;
             }
-            let picture = media::with_layout(converted.as_ref().unwrap_or(&frame.picture), layout).into_owned();
-            Asset::new(&frame.path, Decoded { picture, metadata: frame.metadata.clone(), note: None })
+            let picture = media::with_layout(converted.as_ref().unwrap_or(frame.picture()), layout).into_owned();
+            frame.with_picture(picture, None)
         })))
     }
 
@@ -153,11 +67,11 @@ impl Source {
     }
 
     pub fn size(&self) -> Size {
-        self.first().picture.size
+        self.first().size
     }
 
     pub fn depth(&self) -> Depth {
-        self.assets().iter().map(|asset| asset.picture.depth()).fold(Depth::Eight, Depth::max)
+        self.assets().iter().map(|asset| asset.depth).fold(Depth::Eight, Depth::max)
     }
 
     pub fn is_pair(&self) -> bool {
@@ -165,7 +79,17 @@ impl Source {
     }
 
     pub fn ids(&self) -> Vec<u64> {
-        self.assets().iter().map(|asset| asset.id).collect()
+        self.assets().iter().chain(self.shot()).map(|asset| asset.id).collect()
+    }
+
+    /// The same for all moments of one clip, and otherwise different for each source.
+    pub fn family(&self) -> Vec<u64> {
+        self.first().place.as_ref().map_or_else(|| self.ids(), |place| vec![place.clip])
+    }
+
+    /// The frame that stands for its shot, if it is of a clip and that was asked for.
+    pub fn shot(&self) -> Option<&Arc<Asset>> {
+        self.first().place.as_ref()?.shot.as_ref()
     }
 }
 

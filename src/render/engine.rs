@@ -12,7 +12,6 @@ use super::{Request, Result, StepTime, Timings};
 use crate::compute::{Backend, Work};
 use crate::filters::{Job, Overview, Param, Scale, Settings, Stage, StageData, Step, Survey};
 use crate::ops::Frame;
-use crate::ops::samples::unpack;
 use crate::pixels::{Point, Region, Size};
 use crate::recipe::{Asset, Library, Source, SourceError};
 use crate::storage::digest;
@@ -30,6 +29,8 @@ pub enum Pass {
     Tile(Region),
     /// A small copy of the whole, uncropped picture, as far as the last filter that surveys it.
     Overview,
+    /// The same, of the frame that stands for a clip's shot.
+    Shot,
 }
 
 impl Pass {
@@ -39,7 +40,9 @@ impl Pass {
             Self::Whole => (size.whole(), Scale::FULL),
             Self::Draft(core, scale) => (core, scale),
             Self::Tile(core) => (core, Scale::FULL),
-            Self::Overview => (size.reduced(Overview::scale(size).reduction).whole(), Overview::scale(size)),
+            Self::Overview | Self::Shot => {
+                (size.reduced(Overview::scale(size).reduction).whole(), Overview::scale(size))
+            }
         }
     }
 }
@@ -83,9 +86,8 @@ impl Cache {
     ) -> Result<Frame> {
         let key = (asset.id, region, scale);
         if let Entry::Vacant(slot) = self.inputs.entry(key) {
-            let (frame, time) =
-                StepTime::measure(on, "Loading", || Ok(unpack(on, asset.for_filtering(), region, scale.reduction)?))?;
-            let frame = Frame { colour: frame.colour.with_unit_range(asset.is_unit_range), ..frame };
+            let (frame, time) = StepTime::measure(on, "Loading", || Ok(asset.unpack(on, region, scale.reduction)?))?;
+
             slot.insert((frame, time.work));
         }
         let (frame, work) = &self.inputs[&key];
@@ -127,6 +129,7 @@ pub struct Engine {
     pub(super) whole: Cache,
     pub(super) draft: Cache,
     overview: Cache,
+    shot: Cache,
     motion: Motion,
     kernel_revision: u64,
     /// For what the device cannot hold.
@@ -141,6 +144,7 @@ impl Engine {
             whole: Cache::default(),
             draft: Cache::default(),
             overview: Cache::default(),
+            shot: Cache::default(),
             motion: Motion::default(),
             kernel_revision: 0,
             host: OnceCell::new(),
@@ -179,7 +183,7 @@ impl Engine {
 
     /// Lets go of everything but a pair's flow.
     pub fn free_caches(&mut self) {
-        (self.whole, self.draft, self.overview) = Default::default();
+        (self.whole, self.draft, self.overview, self.shot) = Default::default();
         self.on.release_idle_memory();
     }
 
@@ -201,7 +205,10 @@ impl Engine {
             self.free_caches();
         }
         let is_surveyed = request.recipe.enabled_steps().any(|step| step.filter.survey.is_some());
-        let survey = is_surveyed.then(|| self.run_stack(request, Pass::Overview, &[])).transpose()?;
+        let shot = request.source.shot().map(|shot| Request { source: Source::Still(shot.clone()), ..request.clone() });
+        let of_shot = shot.map(|shot| self.run_stack(&shot, Pass::Shot, &[])).transpose()?.map(|shot| shot.overviews);
+        let survey =
+            is_surveyed.then(|| self.run_stack(request, Pass::Overview, &of_shot.unwrap_or_default())).transpose()?;
         let overviews = survey.as_ref().map_or(&[][..], |survey| &survey.overviews);
         let mut rendered = match request.framing() {
             Some(framing) => self.run_framed(request, pass, framing, overviews)?,
@@ -231,7 +238,8 @@ impl Engine {
         let settings = [&request.recipe.interpolation].into_iter().chain(steps.iter().map(|step| &step.settings));
         let bound = settings.enumerate().map(|(index, settings)| self.bind(request, settings, index == steps.len()));
         let mut bound = bound.collect::<Result<Vec<_>>>()?;
-        if pass == Pass::Overview {
+        let is_survey = matches!(pass, Pass::Overview | Pass::Shot);
+        if is_survey {
             bound.truncate(steps.iter().rposition(|step| step.filter.survey.is_some()).map_or(1, |last| last + 2));
         }
         let selects_points = !is_tile && request.framing().is_none();
@@ -249,6 +257,7 @@ impl Engine {
             Pass::Whole => &mut self.whole,
             Pass::Draft(..) => &mut self.draft,
             Pass::Overview => &mut self.overview,
+            Pass::Shot => &mut self.shot,
             Pass::Tile(_) => &mut unkept,
         };
         let files = bound.iter().flat_map(|bound| &bound.files).map(|(_, asset)| asset.id);
@@ -259,8 +268,16 @@ impl Engine {
             .retain(|(id, of, at), _| assets.contains(id) && (pass == Pass::Whole || (*of, *at) == (region, scale)));
         cache.results.truncate(cache.results.iter().zip(&keys).take_while(|((kept, _), key)| kept == *key).count());
 
-        let place =
-            Place { on: &self.on, source: request.source.first(), region, core, scale, is_tile, selects_points };
+        let place = Place {
+            on: &self.on,
+            source: request.source.first(),
+            region,
+            core,
+            scale,
+            is_tile,
+            is_survey,
+            selects_points,
+        };
         for index in cache.results.len()..bound.len() {
             let before = if is_tile { cache.results.pop() } else { cache.results.last().cloned() };
             let rendered = match (before, &request.source) {

@@ -33,7 +33,7 @@ impl Engine {
             Pass::Draft(..) if 4 * needed.size.area() > bounds.area() => Pass::Draft(bounds.whole(), scale),
             Pass::Draft(..) => Pass::Draft(needed, scale),
             Pass::Tile(_) => Pass::Tile(needed),
-            Pass::Whole | Pass::Overview => pass,
+            Pass::Whole | Pass::Overview | Pass::Shot => pass,
         };
         let mut rendered = self.run_stack(request, of_source, overviews)?;
 

@@ -32,6 +32,7 @@ use std::sync::Arc;
 use crate::compute;
 use crate::filters::interpolation::INTERPOLATION;
 use crate::filters::{SettingError, Stage, StageKind, closest};
+use crate::media::{self, Cause};
 use crate::pixels::{Colour, Depth, Framing, Light, Size};
 use crate::recipe::{Asset, Owner, Recipe, Source, SourceError};
 
@@ -49,7 +50,11 @@ pub enum Error {
 
 impl Error {
     pub fn is_cancellation(&self) -> bool {
-        matches!(self, Self::Compute(compute::Error::Cancelled))
+        matches!(
+            self,
+            Self::Compute(compute::Error::Cancelled)
+                | Self::Source(SourceError::Media(media::Error { cause: Cause::Cancelled, .. }))
+        )
     }
 
     fn is_out_of_memory(&self) -> bool {
@@ -66,6 +71,10 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn plain(asset: Arc<Asset>) -> Self {
+        Self { source: Source::Still(asset), recipe: Recipe::default(), stage: None }
+    }
+
     /// Flows and integral images are of the whole source, as a crop would make their values wrong.
     pub fn framing(&self) -> Option<Framing> {
         let is_whole = self.stage.is_some_and(|stage| matches!(stage.kind, StageKind::Flow | StageKind::Integral));
@@ -103,7 +112,7 @@ impl Request {
     /// A picture to compare this with. One of the source's size is cropped like the source.
     pub fn of_reference(&self, reference: &Arc<Asset>) -> std::result::Result<Self, SourceError> {
         let mut recipe = Recipe::default();
-        if reference.picture.size != self.size() {
+        if reference.size != self.size() {
             reference.check_size("pictures that are compared", self.source.first())?;
             recipe = self.recipe.unfiltered();
         }
@@ -118,7 +127,7 @@ impl Request {
     /// What the result's values mean. A stage is drawn in plain sRGB.
     pub fn colour(&self) -> &Colour {
         const SRGB: &Colour = &Colour { profile: None, light: Light::Display };
-        if self.stage.is_some() { SRGB } else { &self.source.first().picture.colour }
+        if self.stage.is_some() { SRGB } else { &self.source.first().colour }
     }
 }
 

@@ -64,7 +64,7 @@ impl Motion {
         if missing.is_empty() && !lacks_matches {
             return Ok(());
         }
-        let size = frames[0].picture.size;
+        let size = frames[0].size;
         let mut load = |asset: &Asset, scale: Scale| {
             cache.load(on, asset, size.reduced(scale.reduction).whole(), scale, &mut Vec::new())
         };
@@ -96,7 +96,7 @@ impl Motion {
         for direction in bound.directions() {
             self.longest[direction] =
                 match (self.longest[direction], bound.flow_file(direction), &self.computed[direction]) {
-                    (None, Some(file), _) => Some(interpolation::longest_component(&file.picture)),
+                    (None, Some(file), _) => Some(interpolation::longest_component(file.picture())),
                     (None, None, Some(flow)) => Some(flow.longest(on)?),
                     (known, ..) => known,
                 };
@@ -124,7 +124,7 @@ impl Motion {
             let flow = |direction| self.flow(on, direction, &files, region, scale);
             Ok(match (bound.shown_flow(), self.matches.as_ref().filter(|_| bound.needs_matches())) {
                 (Some(direction), _) => {
-                    let half_saturation = scale.length(HALF_SATURATED_MOTION * assets[0].picture.size.width as f32);
+                    let half_saturation = scale.length(HALF_SATURATED_MOTION * assets[0].size.width as f32);
                     (frames[direction].clone(), Some(StageData::Field { planes: flow(direction)?, half_saturation }))
                 }
                 (None, None) => (interpolation::classic(on, frames.each_ref(), [&flow(0)?, &flow(1)?], theta)?, None),

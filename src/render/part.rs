@@ -89,7 +89,8 @@ impl Engine {
         }
     }
 
-    fn holder(&self, frame: &Frame) -> Result<&Backend> {
+    /// The back end that can read a part.
+    pub fn holder(&self, frame: &Frame) -> Result<&Backend> {
         if self.on.holds(&frame.colour) { Ok(&self.on) } else { self.host() }
     }
 }

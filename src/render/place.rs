@@ -15,6 +15,7 @@ pub(super) struct Place<'a> {
     pub core: Region,
     pub scale: Scale,
     pub is_tile: bool,
+    pub is_survey: bool,
     pub source: &'a Asset,
     /// Whether the points are final, as they are not in a tile or before a crop.
     pub selects_points: bool,
@@ -40,7 +41,7 @@ impl Place<'_> {
         Ok(self.start(frame.clone(), frame, timings))
     }
 
-    /// A step that needs an overview and is given none makes its own, as this is then the overview pass.
+    /// In a survey, a step that needs an overview makes its own, and `overview` is that of a clip's shot.
     pub fn run_step(
         &self,
         cache: &mut Cache,
@@ -55,7 +56,7 @@ impl Place<'_> {
             pictures.push((*param, cache.load(on, asset, region, scale, &mut rendered.timings.loading)?.colour));
         }
         let (settings, input) = (bound.settings, &rendered.frame.colour);
-        let (source, transfer) = (self.source.picture.size, self.source.picture.colour.transfer());
+        let (source, transfer) = (self.source.size, self.source.colour.transfer());
         let job = Job {
             on,
             settings,
@@ -69,9 +70,9 @@ impl Place<'_> {
             transfer,
             overview,
         };
-        let own = step.filter.survey.as_ref().filter(|_| overview.is_none());
+        let own = step.filter.survey.as_ref().filter(|_| self.is_survey);
         let own = own.map(|survey| cache.survey(survey, &job, rendered.overviews.len(), input_key)).transpose()?;
-        let job = Job { overview: overview.or(own.as_ref().map(|(overview, _)| overview)), ..job };
+        let job = Job { overview: own.as_ref().map(|(overview, _)| overview).or(overview), ..job };
         let (output, mut time) = StepTime::measure(on, step.filter.about.label, || {
             let output = mask::run(&job, step.filter.run)?;
             Ok(match (output, step.filter.select_points) {

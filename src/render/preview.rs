@@ -125,7 +125,7 @@ impl Engine {
         let rendered = self.run(request, pass)?;
         let (scale, draft_of) = match pass {
             Pass::Draft(core, scale) => (scale, Some(core.enlarged(scale.reduction, request.size()))),
-            Pass::Whole | Pass::Tile(_) | Pass::Overview => (Scale::FULL, None),
+            Pass::Whole | Pass::Tile(_) | Pass::Overview | Pass::Shot => (Scale::FULL, None),
         };
         let mut known: Vec<Arc<Layer>> =
             earlier.iter().flat_map(|preview| [preview.result.clone(), preview.original.clone()]).collect();

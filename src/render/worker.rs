@@ -84,8 +84,8 @@ impl State {
     ) -> Result<()> {
         self.engine.backend().obey(Cancel::default());
         self.engine.library().retain(|path| request.recipe.files().any(|wanted| wanted == path));
-        if self.source != request.source.ids() {
-            (self.source, self.exact, self.draft, self.exact_time) = (request.source.ids(), None, None, None);
+        if self.source != request.source.family() {
+            (self.source, self.exact, self.draft, self.exact_time) = (request.source.family(), None, None, None);
             self.engine.free_caches();
             prepare_display_kernels(self.engine.backend())?;
         }

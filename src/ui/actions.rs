@@ -26,7 +26,12 @@ pub enum Action {
     SwapFrames,
     SplitPair,
     Play,
-    /// Moves theta by this many steps.
+    /// Marks the frame at the playhead as the first to keep, or the last.
+    Trim {
+        is_end: bool,
+    },
+    OpenNeighbours,
+    /// Moves theta by this many steps, or a clip by this many frames.
     Step(i8),
     Fit,
     ActualPixels,
@@ -103,6 +108,8 @@ pub const SHORTCUTS: &[(Action, KeyboardShortcut)] = &[
     (Action::Play, plain(Key::Space)),
     (Action::Step(-1), plain(Key::Comma)),
     (Action::Step(1), plain(Key::Period)),
+    (Action::Trim { is_end: false }, plain(Key::I)),
+    (Action::Trim { is_end: true }, plain(Key::O)),
     (Action::ShowKeys, plain(Key::Questionmark)),
 ];
 
@@ -126,6 +133,9 @@ impl Action {
             Self::Play => "Play or pause",
             Self::Step(..0) => "Step back",
             Self::Step(_) => "Step forward",
+            Self::Trim { is_end: false } => "Start the clip here",
+            Self::Trim { is_end: true } => "End the clip here",
+            Self::OpenNeighbours => "Open this frame and the next as a pair",
             Self::Fit => "Fit",
             Self::ActualPixels => "Actual pixels",
             Self::ZoomIn => "Zoom in",

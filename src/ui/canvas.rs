@@ -124,7 +124,7 @@ impl Canvas {
                 Content::Difference => [None, difference.map(|(layer, _)| (layer.clone(), true))],
                 Content::Arrows => [Subject::Original.at_hand(live).map(|original| (original.result, false)), None],
             };
-            self.draw(ui, live, layers, &placement, content, &source.first().picture.colour)?;
+            self.draw(ui, live, layers, &placement, content, &source.first().colour)?;
             if let (Content::Arrows, Some(flow)) =
                 (content, sides[1].preview.as_ref().and_then(|preview| preview.values.as_ref()))
             {

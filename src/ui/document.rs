@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::entry::Entry;
 use super::tools::{Brush, Tool};
 use crate::filters::{Shape, Stage, StageKind, Step, Value, crop, mask};
-use crate::recipe::{Asset, FileError, History, Owner, Recipe, Snapshot, Source};
+use crate::recipe::{Asset, Clip, FileError, History, Owner, Recipe, Snapshot, Source};
 use crate::render::Request;
 
 /// What the user is looking at and pointing with. It is no part of the edits.
@@ -72,7 +72,7 @@ impl Document {
     }
 
     pub fn is_pair(&self) -> bool {
-        self.entry().is_some_and(|entry| entry.source.is_pair())
+        self.entry().is_some_and(|entry| entry.poster.is_pair())
     }
 
     pub fn select(&mut self, index: usize) {
@@ -104,7 +104,7 @@ impl Document {
         let mut entries = Vec::new();
         for source in sources(&old.source) {
             let (mut entry, problems) =
-                if old.has_files() { Entry::from_files(source) } else { (Entry::new(source), Vec::new()) };
+                if old.has_files() { Entry::from_files(source, None) } else { (Entry::new(source), Vec::new()) };
             if !entry.has_restored_edits {
                 entry.start_with(&self.history.current);
             }
@@ -210,9 +210,19 @@ impl Document {
         Some(request)
     }
 
+    /// For the selected picture, or the moment of a clip that is shown.
+    pub fn request_with(&self, recipe: &Recipe) -> Option<Request> {
+        let entry = self.entry()?;
+        let recipe = entry.reel.as_ref().map_or_else(|| recipe.clone(), |reel| recipe.at(reel.shown));
+        Some(Request { source: entry.source.clone(), recipe, stage: None })
+    }
+
+    pub fn clip(&self) -> Option<&Arc<Clip>> {
+        self.entry()?.clip()
+    }
+
     fn request_for(&self, stage: Option<(Owner, Stage)>) -> Option<Request> {
-        let request =
-            Request { source: self.entry()?.source.clone(), recipe: self.history.current.clone(), stage: None };
+        let request = self.request_with(&self.history.current)?;
         Some(match stage {
             Some((owner, stage)) => request.of_stage(owner, stage),
             None => request,

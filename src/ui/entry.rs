@@ -1,10 +1,14 @@
 //! One open picture or pair, and the saving of its edits.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use egui::{ColorImage, TextureHandle, TextureOptions};
 
+use super::timeline::Reel;
 use crate::media;
 use crate::pixels::{Picture, Size};
-use crate::recipe::{Edits, FileError, History, Recipe, Sidecar, Snapshot, Source};
+use crate::recipe::{Clip, Edits, FileError, History, Recipe, Sidecar, Snapshot, Source};
 
 pub const THUMBNAIL_SIDE: usize = 256;
 
@@ -16,7 +20,11 @@ pub fn colour_image(picture: &Picture) -> ColorImage {
 pub struct Entry {
     /// Of its colour space.
     pub profile_name: String,
+    /// For a clip, the moment that is shown.
     pub source: Source,
+    /// The source as it was opened, which thumbnails are of.
+    pub poster: Source,
+    pub reel: Option<Reel>,
     pub is_sample: bool,
     /// Its edits while another entry is selected.
     pub history: History<Recipe>,
@@ -32,13 +40,15 @@ pub struct Entry {
 impl Entry {
     pub fn new(source: Source) -> Self {
         let thumbnails = source.assets().iter().map(|asset| {
-            let size = asset.picture.size.within(Size::new(THUMBNAIL_SIDE, THUMBNAIL_SIDE));
+            let size = asset.size.within(Size::new(THUMBNAIL_SIDE, THUMBNAIL_SIDE));
             colour_image(&media::for_screen(&media::resized(asset.for_filtering(), size)))
         });
         Self {
             thumbnails: thumbnails.collect(),
             textures: Vec::new(),
-            profile_name: source.first().picture.colour.name(),
+            profile_name: source.first().colour.name(),
+            poster: source.clone(),
+            reel: None,
             source,
             is_sample: false,
             history: History::new(Recipe::default()),
@@ -50,9 +60,9 @@ impl Entry {
     }
 
     /// For a source that was read from files: with its saved edits, and what is wrong with any of those.
-    pub fn from_files(source: Source) -> (Self, Vec<FileError>) {
-        let mut entry = Self::new(source);
-        let Some(sidecar) = Sidecar::of(&entry.source) else { return (entry, Vec::new()) };
+    pub fn from_files(source: Source, clip: Option<Arc<Clip>>) -> (Self, Vec<FileError>) {
+        let mut entry = Self { reel: clip.map(Reel::new), ..Self::new(source) };
+        let Some(sidecar) = Sidecar::of(&entry.paths()) else { return (entry, Vec::new()) };
         let (edits, problems) = sidecar.load();
         let edits = edits.unwrap_or_default();
         entry.has_restored_edits = edits.recipe != Recipe::default();
@@ -75,8 +85,10 @@ impl Entry {
         if !recipe.steps.ends_with(&more.steps) {
             recipe.steps.extend_from_slice(&more.steps);
         }
-        if more.interpolation != Recipe::default().interpolation {
-            recipe.interpolation = more.interpolation.clone();
+        for (own, given) in [(&mut recipe.interpolation, &more.interpolation), (&mut recipe.clip, &more.clip)] {
+            if !given.is_default() {
+                own.clone_from(given);
+            }
         }
         self.sidecar.iter_mut().for_each(|(_, saved)| saved.recipe = recipe.clone());
         self.history = History::new(recipe);
@@ -98,7 +110,20 @@ impl Entry {
         }
     }
 
+    /// The names that it is opened by.
+    pub fn paths(&self) -> Vec<&Path> {
+        self.clip()
+            .map_or_else(|| self.source.assets().iter().map(|asset| &*asset.path).collect(), |clip| vec![&*clip.path])
+    }
+
+    pub fn clip(&self) -> Option<&Arc<Clip>> {
+        self.reel.as_ref().map(|reel| &reel.clip)
+    }
+
     pub fn name(&self) -> String {
+        if let Some(clip) = self.clip() {
+            return clip.path.file_name().unwrap_or_default().display().to_string();
+        }
         self.source.assets().iter().map(|asset| asset.name()).collect::<Vec<_>>().join(" → ")
     }
 

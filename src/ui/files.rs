@@ -1,6 +1,7 @@
 //! Choosing files, opening them, and remembering the recent ones.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use super::entry::Entry;
 use super::tasks::{Message, Tasks};
 use crate::filters::FileKind;
-use crate::recipe::{Asset, Owner, Source};
+use crate::recipe::{Asset, Clip, Moment, Owner, Reader, Source, SourceError};
 use crate::{media, storage};
 
 /// `rfd` answers as if cancelled when it has no dialog to show, but far sooner than a person could.
@@ -20,6 +21,8 @@ const MOST_RECENT: usize = 8;
 pub enum Purpose {
     Open,
     OpenPair,
+    /// By any one of its pictures.
+    OpenSequence,
     LoadRecipe,
     Save(Saved),
     /// To compare with, on this side, or else only to score against.
@@ -74,6 +77,7 @@ impl Purpose {
         match self {
             Self::Open => "Open…",
             Self::OpenPair => "Open two frames…",
+            Self::OpenSequence => "Open numbered pictures as a clip…",
             Self::LoadRecipe => "Load recipe…",
             Self::Save(saved) => saved.label(),
             Self::Reference(Some(_)) => "Compare with a file…",
@@ -108,14 +112,17 @@ impl Purpose {
             };
             let start = Instant::now();
             let paths = match self {
-                Self::Open | Self::OpenPair | Self::BatchFiles => {
-                    only(dialog, "Pictures", media::EXTENSIONS).pick_files().unwrap_or_default()
+                Self::Open | Self::BatchFiles => {
+                    only(dialog, "Pictures and videos", &[media::EXTENSIONS, media::video::EXTENSIONS].concat())
+                        .pick_files()
+                        .unwrap_or_default()
                 }
+                Self::OpenPair => only(dialog, "Pictures", media::EXTENSIONS).pick_files().unwrap_or_default(),
                 Self::LoadRecipe => Vec::from_iter(only(dialog, "Recipes", &["toml"]).pick_file()),
                 Self::Save(_) => Vec::from_iter(named(dialog, &near).save_file()),
                 Self::SavePreset => return Message::NoDialog(self),
                 Self::ExportFolder | Self::BatchFolder => Vec::from_iter(dialog.pick_folder()),
-                Self::Reference(_) | Self::Parameter { holds: FileKind::Picture, .. } => {
+                Self::OpenSequence | Self::Reference(_) | Self::Parameter { holds: FileKind::Picture, .. } => {
                     Vec::from_iter(only(dialog, "Pictures", media::EXTENSIONS).pick_file())
                 }
                 Self::Parameter { holds: FileKind::Flow, .. } => {
@@ -138,9 +145,11 @@ pub fn list(paths: Vec<PathBuf>, tasks: &Tasks) {
     });
 }
 
-/// Two files of one size become a pair. If `must_pair`, anything else is also reported.
-pub fn open(paths: Vec<PathBuf>, must_pair: bool, tasks: &Tasks) {
+/// Two pictures of one size become a pair. If that is the `purpose`, anything else is also reported.
+pub fn open(paths: Vec<PathBuf>, purpose: Purpose, tasks: &Tasks) {
     tasks.spawn(move || {
+        let (clips, paths): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| purpose == Purpose::OpenSequence || Clip::is_named_so(path));
         let (assets, mut problems): (Vec<_>, Vec<_>) = paths.par_iter().partition_map(|path| match Asset::open(path) {
             Ok(asset) => rayon::iter::Either::Left(asset),
             Err(error) => rayon::iter::Either::Right(error.to_string()),
@@ -150,10 +159,14 @@ pub fn open(paths: Vec<PathBuf>, must_pair: bool, tasks: &Tasks) {
             _ => Err("Choose exactly two files to open them as a pair of frames.".into()),
         };
         let sources = pair.map(|pair| vec![pair]).unwrap_or_else(|problem| {
-            problems.extend((must_pair && problems.is_empty()).then_some(problem));
+            problems.extend((purpose == Purpose::OpenPair && problems.is_empty()).then_some(problem));
             assets.into_iter().map(Source::Still).collect()
         });
-        let (entries, unread): (Vec<_>, Vec<_>) = sources.into_iter().map(Entry::from_files).unzip();
+        let clips = clips
+            .into_iter()
+            .filter_map(|path| open_clip(path).inspect_err(|error| problems.push(error.to_string())).ok());
+        let all = sources.into_iter().map(|source| (source, None)).chain(clips);
+        let (entries, unread): (Vec<_>, Vec<_>) = all.map(|(source, clip)| Entry::from_files(source, clip)).unzip();
         problems.extend(
             unread
                 .iter()
@@ -161,6 +174,25 @@ pub fn open(paths: Vec<PathBuf>, must_pair: bool, tasks: &Tasks) {
                 .map(|problem| format!("Saved edits cannot be read, and are left as they are. {problem}")),
         );
         Message::Opened(entries, problems)
+    });
+}
+
+/// With its first frame.
+fn open_clip(path: PathBuf) -> Result<(Source, Option<Arc<Clip>>), SourceError> {
+    let clip = Clip::open(&[path], &|| false)?;
+    Ok((Reader::new(clip.clone(), 0).source(Moment { frame: 0, towards: None }, None, &|| false)?, Some(clip)))
+}
+
+/// A frame of a clip and the next, or the last two, as a pair of their own.
+pub fn open_neighbours(clip: Arc<Clip>, frame: usize, tasks: &Tasks) {
+    tasks.spawn(move || {
+        let (second, mut reader) = ((frame + 1).min(clip.frames() - 1), Reader::new(clip, 0));
+        let mut read =
+            || Source::pair(reader.frame(second.saturating_sub(1), &|| false)?, reader.frame(second, &|| false)?);
+        read().map_or_else(
+            |error| Message::Opened(Vec::new(), vec![error.to_string()]),
+            |pair| Message::Opened(vec![Entry::new(pair)], Vec::new()),
+        )
     });
 }
 
@@ -185,7 +217,8 @@ impl Recent {
     }
 
     pub fn add(&mut self, path: &Path) {
-        let Ok(path) = path.canonicalize() else { return };
+        let path = if media::is_pattern(path) { std::path::absolute(path) } else { path.canonicalize() };
+        let Ok(path) = path else { return };
         self.0.retain(|known| *known != path);
         self.0.insert(0, path);
         self.0.truncate(MOST_RECENT);

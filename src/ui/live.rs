@@ -132,8 +132,8 @@ impl Live {
 
     /// Has `request` rendered, unless that is already done or under way.
     pub fn want(&mut self, request: Option<Request>, sight: Option<Sight>) {
-        if self.submitted.as_ref().map(|(last, _)| &last.value.source)
-            != request.as_ref().map(|request| &request.source)
+        if self.submitted.as_ref().map(|(last, _)| last.value.source.family())
+            != request.as_ref().map(|request| request.source.family())
         {
             (self.preview, self.problem, self.device_times, self.cpu_time) = (None, None, None, None);
             (self.totals, self.latencies, self.unanswered, self.waiting_since, self.histogram) = Default::default();

@@ -25,6 +25,7 @@ mod stack;
 mod status;
 mod tasks;
 mod theme;
+mod timeline;
 mod timing;
 mod toolbar;
 mod tools;

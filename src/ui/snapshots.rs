@@ -124,6 +124,6 @@ impl Snapshots {
 
 fn requests(document: &Document) -> Vec<Request> {
     let Some(entry) = document.entry() else { return Vec::new() };
-    let request = |recipe: &_| Request { source: entry.source.clone(), recipe: Clone::clone(recipe), stage: None };
+    let request = |recipe: &_| Request { source: entry.poster.clone(), recipe: Clone::clone(recipe), stage: None };
     entry.snapshots.iter().map(|snapshot| request(&snapshot.recipe)).collect()
 }

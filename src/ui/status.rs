@@ -7,7 +7,7 @@ use super::actions::{Action, Actions};
 use super::document::Document;
 use super::entry::Entry;
 use super::live::Live;
-use super::{theme, widgets};
+use super::{theme, timeline, widgets};
 use crate::compute::Backend;
 use crate::devices::{Choice, Survey};
 use crate::display::Route;
@@ -28,13 +28,20 @@ pub fn show(
     let preview = live.preview.as_ref().map(|preview| &preview.value);
     let about_picture = |ui: &mut Ui| {
         let Some(Entry { source, profile_name, .. }) = document.entry() else { return };
-        let layout = source.first().picture.layout;
+        let layout = source.first().layout;
         let (colours, alpha) =
             (if layout.colours == 1 { "grey" } else { "RGB" }, if layout.alpha { " with alpha" } else { "" });
+        let samples = match document.clip().and_then(|clip| clip.video()) {
+            Some(video) => format!(
+                "{}-bit  ·  {}",
+                video.format.bits,
+                if video.timeline.is_even { timeline::rate(video.timeline.rate) } else { "variable rate".into() }
+            ),
+            None => format!("{} {colours}{alpha}", source.depth()),
+        };
         ui.label(format!(
-            "{}  ·  {} {colours}{alpha}  ·  {profile_name}",
-            document.request().map_or(source.size(), |request| request.size()),
-            source.depth()
+            "{}  ·  {samples}  ·  {profile_name}",
+            document.request().map_or(source.size(), |request| request.size())
         ));
         if let (Some((x, y)), Some(preview)) = (hovered, preview)
             && let Ok(Some(pixel)) = live.reader.pixel(preview.values.as_ref().unwrap_or(&preview.result), (x, y))

@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 
 use super::entry::Entry;
 use super::files::Purpose;
+use super::timeline;
 use super::tune::Delivery;
 use crate::devices::{self, Choice, Survey};
 use crate::recipe::{Asset, Recipe};
@@ -25,6 +26,8 @@ pub enum Message {
     Bandwidth(String, Option<f64>),
     /// For the picture with these assets, and perhaps for one side of its comparison.
     ReferenceRead(Vec<u64>, Option<usize>, Arc<Asset>),
+    /// For the clip with this id.
+    Projected(u64, timeline::Delivery),
     Surveyed(Survey, Choice, Result<Option<usize>, devices::Error>),
     Opened(Vec<Entry>, Vec<String>),
     /// The files of a batch.

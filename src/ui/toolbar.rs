@@ -66,7 +66,7 @@ fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
 }
 
 fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Actions) {
-    let (has_picture, is_pair) = (document.entry().is_some(), document.is_pair());
+    let (has_picture, is_pair, is_clip) = (document.entry().is_some(), document.is_pair(), document.clip().is_some());
     let mut groups = |ui: &mut Ui, groups: &[&[(Action, bool)]]| {
         for (index, group) in groups.iter().enumerate() {
             if index > 0 {
@@ -82,6 +82,7 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
             &[&[
                 (Action::Pick(Purpose::Open), true),
                 (Action::Pick(Purpose::OpenPair), true),
+                (Action::Pick(Purpose::OpenSequence), true),
                 (Action::Pick(Purpose::Reference(Some(0))), has_picture),
             ]],
         );
@@ -99,7 +100,7 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
         groups(
             ui,
             &[
-                &[(Action::SwapFrames, is_pair), (Action::SplitPair, is_pair)],
+                &[(Action::SwapFrames, is_pair), (Action::SplitPair, is_pair), (Action::OpenNeighbours, is_clip)],
                 &[(Action::Pick(Purpose::LoadRecipe), true), (Action::Pick(Purpose::Save(Saved::Recipe)), true)],
                 &[
                     (Action::Export, has_picture),
@@ -123,6 +124,7 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
                     (Action::PasteSettings, has_picture && document.copied.is_some()),
                 ],
                 &[(Action::TakeSnapshot, has_picture)],
+                &[false, true].map(|is_end| (Action::Trim { is_end }, is_clip)),
             ],
         );
     });
@@ -136,7 +138,7 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
                 &View::ALL.map(|view| (Action::Compare(view), true)),
                 &[Action::Loupe, Action::Profile, Action::SwapSides].map(|action| (action, has_picture)),
                 &Drawer::ALL.map(|drawer| (Action::Toggle(drawer), has_picture)),
-                &[Action::Play, Action::Step(-1), Action::Step(1)].map(|action| (action, is_pair)),
+                &[Action::Play, Action::Step(-1), Action::Step(1)].map(|action| (action, is_pair || is_clip)),
             ],
         );
     });

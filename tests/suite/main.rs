@@ -1,5 +1,6 @@
 //! All tests, in one program so that it is linked once. `tests/run` installs what they need.
 
+mod clips;
 mod oracle;
 mod scenes;
 mod support;
@@ -26,4 +27,8 @@ mod preview;
 mod registry;
 mod text;
 mod tuning;
+mod video_faults;
+mod video_picture;
+mod video_timing;
+mod video_window;
 mod window;

@@ -43,7 +43,7 @@ pub fn at_depth(picture: &Picture, layout: Layout, depth: Depth) -> Picture {
 
 /// An 8-bit part of the sample photo, which repeats if it is too small.
 pub fn photo(size: Size, colours: usize) -> Picture {
-    static SAMPLE: LazyLock<Picture> = LazyLock::new(|| Asset::sample().picture.clone());
+    static SAMPLE: LazyLock<Picture> = LazyLock::new(|| Asset::sample().picture().clone());
     let part = Picture::from_fn(size, colours, |x, y, c| {
         SAMPLE.value((x + 250) % SAMPLE.size.width, (y + 190) % SAMPLE.size.height, c)
     });

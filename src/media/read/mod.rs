@@ -62,8 +62,7 @@ pub fn expand_folders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 /// The pictures directly in a folder, by name. Hidden files are passed over.
 fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_picture = |path: &PathBuf| {
-        let is_named_so =
-            path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+        let is_named_so = super::has_extension(path, EXTENSIONS);
         let starts_so = || {
             let mut start = [0; 16];
             let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();

@@ -22,6 +22,7 @@ use crate::ui::export::ExportDialog;
 use crate::ui::files::{self, Purpose};
 use crate::ui::live::Live;
 use crate::ui::tasks::Message;
+use crate::ui::timeline::Projector;
 use crate::ui::tune::Drawer;
 use crate::ui::viewport::Viewport;
 
@@ -63,10 +64,14 @@ impl App {
         let context = self.tasks.context.clone();
         match action {
             Action::Pick(purpose) => self.pick(purpose),
-            Action::Open(paths) => self.open(paths, false),
+            Action::Open(paths) => self.open(paths, Purpose::Open),
             Action::Export => {
                 self.player.stop();
-                self.export_dialog = self.document.request().map(ExportDialog::for_one);
+                self.projector.iter_mut().for_each(Projector::stop);
+                self.export_dialog = self
+                    .document
+                    .request()
+                    .map(|request| ExportDialog::for_one(request, self.document.clip().cloned()));
             }
             Action::Close => self.document.replace(|_| Vec::new()),
             Action::Quit => context.send_viewport_cmd(ViewportCommand::Close),
@@ -81,11 +86,11 @@ impl App {
             Action::SplitPair => {
                 self.document.replace(|source| source.assets().iter().cloned().map(Source::Still).collect())
             }
-            Action::Play => self.player.toggle(),
+            Action::Play => self.projector.as_mut().map_or_else(|| self.player.toggle(), Projector::toggle),
             Action::Step(steps) if self.document.is_pair() => {
                 self.player.step(&mut self.document.history.current.interpolation, steps)
             }
-            Action::Step(_) => {}
+            Action::Step(_) | Action::Trim { .. } | Action::OpenNeighbours => self.perform_on_clip(&action),
             Action::Fit => self.canvas.viewport = Viewport::Fit,
             Action::ActualPixels => self.canvas.zoom(|_| 1.0),
             Action::ZoomIn => self.canvas.zoom(|zoom| zoom * ZOOM_STEP),
@@ -119,6 +124,21 @@ impl App {
         }
     }
 
+    fn perform_on_clip(&mut self, action: &Action) {
+        let selected = self.document.selected();
+        let (entry, settings) = (self.document.entries.get_mut(selected), &mut self.document.history.current.clip);
+        let Some(reel) = entry.and_then(|entry| entry.reel.as_mut()) else { return };
+        match action {
+            Action::Trim { is_end } => return reel.trim_here(*is_end, settings),
+            Action::Step(steps) => reel.step(*steps, settings),
+            _ => {
+                self.files_opening += 1;
+                files::open_neighbours(reel.clip.clone(), reel.frame(), &self.tasks);
+            }
+        }
+        self.projector.iter_mut().for_each(Projector::stop);
+    }
+
     pub(super) fn receive(&mut self, message: Message) {
         let Some(live) = &mut self.live else { return };
         match message {
@@ -131,10 +151,16 @@ impl App {
                 self.sweeping.receive(ticket, &sweep, delivery, &self.tasks.context)
             }
             Message::Tuned(ticket, outcome) => self.auto_tune.receive(ticket, outcome),
+            Message::Projected(clip, delivery) => {
+                let projector = self.projector.as_mut().filter(|projector| projector.is_for(clip));
+                let problem = projector
+                    .and_then(|projector| projector.receive(delivery, &mut self.document, &self.tasks.context));
+                problem.into_iter().for_each(|problem| self.notices.error(problem));
+            }
             Message::Thumbnails(made) => self.snapshots.receive(made, &self.tasks.context),
             Message::Bandwidth(device, rate) if device == live.reader.device.name() => live.bandwidth = Some(rate),
             Message::ReferenceRead(source, side, asset)
-                if self.document.entry().is_some_and(|entry| entry.source.ids() == source) =>
+                if self.document.entry().is_some_and(|entry| entry.source.family() == source) =>
             {
                 asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
                 self.document.reference = Some(asset);
@@ -157,9 +183,15 @@ impl App {
                     self.notices.clear();
                 }
                 problems.into_iter().for_each(|problem| self.notices.error(problem));
-                for asset in entries.iter().flat_map(|entry| entry.source.assets()) {
-                    self.recent.add(&asset.path);
-                    asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
+                for entry in &entries {
+                    entry.paths().into_iter().for_each(|path| self.recent.add(path));
+                    let notes = entry
+                        .source
+                        .assets()
+                        .iter()
+                        .map(|asset| asset.note.clone())
+                        .chain(entry.clip().map(|clip| clip.note()));
+                    notes.flatten().for_each(|note| self.notices.tell(note));
                 }
                 for entry in entries.iter().filter(|entry| entry.has_restored_edits) {
                     self.notices.tell(format!("{} has its edits from before.", entry.name()));
@@ -186,7 +218,7 @@ impl App {
     }
 
     /// Recipes among the files are loaded as such, and a folder starts a batch.
-    pub(super) fn open(&mut self, paths: Vec<PathBuf>, must_pair: bool) {
+    pub(super) fn open(&mut self, paths: Vec<PathBuf>, purpose: Purpose) {
         if paths.iter().any(|path| path.is_dir()) {
             return files::list(paths, &self.tasks);
         }
@@ -201,7 +233,7 @@ impl App {
         // The pictures' saved edits are about to be read.
         self.document.save(true);
         self.files_opening += 1;
-        files::open(pictures, must_pair, &self.tasks);
+        files::open(pictures, purpose, &self.tasks);
     }
 
     pub(super) fn choose_device(&mut self, choice: Choice) {
@@ -256,7 +288,7 @@ impl App {
     fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
         let Some(path) = paths.first().cloned() else { return };
         match purpose {
-            Purpose::Open | Purpose::OpenPair => self.open(paths, purpose == Purpose::OpenPair),
+            Purpose::Open | Purpose::OpenPair | Purpose::OpenSequence => self.open(paths, purpose),
             Purpose::ExportFolder => self.export_dialog.iter_mut().for_each(|dialog| dialog.set_folder(&path)),
             Purpose::BatchFiles | Purpose::BatchFolder => files::list(paths, &self.tasks),
             Purpose::LoadRecipe => self.read_recipe(path, Message::RecipeRead),
@@ -287,7 +319,7 @@ impl App {
             let read = || -> Result<Message, SourceError> {
                 let asset = Asset::open(&path)?.in_colour_of(request.source.first())?;
                 request.of_reference(&asset)?;
-                Ok(Message::ReferenceRead(request.source.ids(), side, asset))
+                Ok(Message::ReferenceRead(request.source.family(), side, asset))
             };
             read().unwrap_or_else(|error| Message::Failed(error.to_string()))
         });

@@ -24,10 +24,13 @@ use super::notices::{Notices, notice};
 use super::pair_bar::Player;
 use super::snapshots::Snapshots;
 use super::tasks::{Message, Tasks};
+use super::timeline::{self, Projector};
 use super::tune::{AutoTune, Drawer, Sweeping};
 use super::{Launch, histogram, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
 use crate::compute::opencl::KernelFolder;
 use crate::devices::{Choice, Survey};
+use crate::filters::Value;
+use crate::filters::interpolation::{METHOD, Method};
 use crate::pixels::Size;
 use crate::recipe::{Asset, Source};
 use crate::render::{self, Request};
@@ -47,6 +50,8 @@ pub struct App {
     sweeping: Sweeping,
     auto_tune: AutoTune,
     player: Player,
+    /// While a clip is selected.
+    projector: Option<Projector>,
     /// Absent only once the window is closing.
     live: Option<Live>,
     exports: Vec<Running>,
@@ -101,6 +106,7 @@ impl App {
             auto_tune: AutoTune::default(),
             kernels: kernels.zip(watcher),
             player: Player::default(),
+            projector: None,
             exports: Vec::new(),
             export_dialog: None,
             prompt: None,
@@ -129,7 +135,7 @@ impl App {
             app.document.add(vec![sample]);
             app.comparing.view = View::Wipe;
         } else {
-            app.open(files, false);
+            app.open(files, Purpose::Open);
         }
         Ok(app)
     }
@@ -175,6 +181,16 @@ impl App {
                 .show(ui, |ui| pair_bar::show(ui, &mut self.document, &mut self.player, actions));
         } else {
             self.player.stop();
+        }
+        let clip = self.document.clip().cloned();
+        self.projector.take_if(|projector| clip.as_ref().is_none_or(|clip| !projector.is_for(clip.id)));
+        if let Some(clip) = clip {
+            let projector = self.projector.get_or_insert_with(|| Projector::new(&clip, &self.tasks));
+            Panel::bottom("timeline")
+                .exact_size(86.0)
+                .frame(padded(6))
+                .show(ui, |ui| timeline::show(ui, &mut self.document, projector, actions));
+            projector.follow(ui, &mut self.document);
         }
         if let Err(error) = self.comparing_panels(ui, live, actions) {
             self.notices.error(error);
@@ -237,7 +253,13 @@ impl App {
     fn picture(&mut self, ui: &mut Ui, live: &mut Live, actions: &mut Actions) {
         let area = ui.max_rect();
         self.document.drop_lost_focus();
-        let request = self.document.shown();
+        let mut request = self.document.shown();
+        let is_hurried = self.projector.as_ref().is_some_and(Projector::is_playing) && live.reader.device.is_cpu();
+        if let Some(request) =
+            request.as_mut().filter(|request| is_hurried && Method::of(&request.recipe.interpolation) == Method::Best)
+        {
+            request.recipe.interpolation.set(&METHOD, Value::Choice("fast"));
+        }
         let wanted_size = request.as_ref().map(Request::size);
         // Asked for before anything is drawn, so that the worker runs beside this frame.
         live.want(request, wanted_size.map(|size| self.canvas.sight(ui, size, self.comparing.view)));
@@ -254,7 +276,8 @@ impl App {
                 ui.add_space(area.height() / 2.0 - 70.0);
                 ui.label(widgets::icon(Icon::ImagePlus).size(36.0).color(theme::TEXT_FAINT));
                 ui.label(
-                    RichText::new("Drop a photo here, or two frames to interpolate.").color(theme::TEXT_SECONDARY),
+                    RichText::new("Drop a photo or a video here, or two frames to interpolate.")
+                        .color(theme::TEXT_SECONDARY),
                 );
                 actions.push_if(ui.add(widgets::primary_button("Open…")).clicked(), Action::Pick(Purpose::Open));
             });
@@ -284,7 +307,9 @@ impl App {
             let of_sides = self.comparing.sides.as_ref().and_then(|sides| sides.problem.as_ref());
             let of_result =
                 live.problem.as_ref().map(|problem| &problem.value).or(of_sides).or(self.sweeping.problem.as_ref());
-            for problem in of_kernels.iter().chain(of_result) {
+            for problem in
+                of_kernels.iter().chain(of_result).chain(self.projector.iter().flat_map(|projector| &projector.problem))
+            {
                 notice(ui, Icon::CircleAlert, theme::ERROR, problem, |_| ());
             }
             match live.waiting_since.map(|since| LONG_WAIT.checked_sub(since.elapsed())) {
@@ -300,6 +325,12 @@ impl App {
 
     fn dialogs(&mut self, ui: &Ui, live: &Live, actions: &mut Actions) {
         self.shows_keys = self.shows_keys && dialogs::keys(ui);
+        if let (Some(dialog), Some(projector), Some(request)) =
+            (&mut self.export_dialog, &self.projector, self.document.request())
+        {
+            let lacks_shot = request.recipe.needs_shots() && request.source.shot().is_none();
+            dialog.follow(request, projector.has_caught_up && !lacks_shot);
+        }
         if let Some(answer) = self.export_dialog.as_mut().and_then(|dialog| dialog.show(ui, actions)) {
             self.export_dialog = None;
             match answer.map(|order| live.spare_engine().map(|engine| Running::start(order, engine, &self.tasks))) {
@@ -362,6 +393,7 @@ impl eframe::App for App {
     fn on_exit(&mut self, _: Option<&glow::Context>) {
         self.document.save(true);
         self.exports.clear();
+        self.projector = None;
         self.let_go_of_device();
         self.tasks.finish();
         self.live = None;

@@ -32,7 +32,7 @@ impl Loupe {
         source: &Source,
         reader: &Reader,
     ) -> compute::Result<()> {
-        let colour = &source.first().picture.colour;
+        let colour = &source.first().colour;
         self.conversion.take_if(|(known, _)| known != colour);
         let (_, conversion) =
             self.conversion.get_or_insert_with(|| (colour.clone(), Conversion::new(colour, Target::Srgb)));

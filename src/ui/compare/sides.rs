@@ -35,7 +35,7 @@ impl Comparing {
             none => none.insert(Sides::new(live, tasks)?),
         };
         let reference = document.reference.iter().filter(|_| self.subjects.contains(&Subject::File));
-        let about = (self.subjects, reference.map(|asset| asset.id).chain(result.source.ids()).collect());
+        let about = (self.subjects, reference.map(|asset| asset.id).chain(result.source.family()).collect());
         if sides.about != about {
             sides.forget();
             sides.about = about;

@@ -71,18 +71,17 @@ impl Subject {
 
     /// Every side has the result's crop, so that the two line up. `result` is the document's request.
     pub fn request(self, result: &Request, document: &Document) -> Result<Request, SourceError> {
-        let mut request = Request { stage: None, recipe: document.history.current.clone(), ..result.clone() };
+        let mut recipe = document.history.current.clone();
+        if let Some(snapshot) = if let Self::Snapshot(index) = self { document.snapshot(index) } else { None } {
+            recipe.take_filters_from(&snapshot.recipe);
+        }
+        let mut request = document.request_with(&recipe).unwrap_or_else(|| result.clone());
         match self {
             Self::Result | Self::Cpu => request = result.clone(),
             Self::Original => request = result.of_original(),
             Self::After(index) => request.recipe.truncate(index + 1),
             Self::Stage(owner, stage) => request = request.of_stage(owner, stage),
-            Self::Snapshot(index) => {
-                document
-                    .snapshot(index)
-                    .into_iter()
-                    .for_each(|snapshot| request.recipe.take_filters_from(&snapshot.recipe));
-            }
+            Self::Snapshot(_) => {}
             Self::File => {
                 return document.reference.as_ref().map_or(Ok(request), |reference| result.of_reference(reference));
             }

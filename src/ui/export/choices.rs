@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::export::{Export, Format, Frames};
 use crate::filters::{Kind, Param, Range, Value};
+use crate::media::video::MovieFormat;
 use crate::media::{Destination, Encoding, PictureFormat};
 use crate::pixels::{Depth, Size};
 use crate::storage;
@@ -31,8 +32,15 @@ const SIDE: Param = whole(
 const FRAMES: Param = whole(
     "Frames between",
     "",
-    "How many evenly spaced frames to make. They become numbered files, or one GIF.",
+    "How many evenly spaced frames to make. They become a video, a GIF or numbered files.",
     Range::logarithmic(1.0, Frames::MOST as f64, 7.0),
+);
+
+const RATE: Param = whole(
+    "Frame rate",
+    "fps",
+    "Frames a second in a video or a GIF.",
+    Range::logarithmic(1.0, 240.0, Frames::DEFAULT_RATE as f64),
 );
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +58,10 @@ pub struct Choices {
     /// Asked for anew each time, so that it is never given away out of habit.
     #[serde(skip)]
     pub keep_location: bool,
+    #[serde(skip)]
+    pub is_one_frame: bool,
     is_sequence: bool,
+    rate: usize,
     frames: usize,
     with_ends: bool,
 }
@@ -68,7 +79,9 @@ impl Default for Choices {
             longer_side: default(&SIDE),
             to_srgb: false,
             keep_location: false,
+            is_one_frame: false,
             is_sequence: false,
+            rate: default(&RATE),
             frames: default(&FRAMES),
             with_ends: true,
         }
@@ -109,14 +122,22 @@ impl Choices {
         self.is_sequence.then_some(Frames {
             count: self.frames,
             with_ends: self.with_ends,
-            per_second: Frames::DEFAULT_RATE,
+            rate: (self.rate.max(1) as i128).into(),
         })
+    }
+
+    /// Returns whether the choice has changed.
+    pub fn clip_controls(&mut self, ui: &mut Ui) -> bool {
+        let before = self.is_one_frame;
+        either(ui, "Make", &mut self.is_one_frame, ["The clip", "This frame"]);
+        self.is_one_frame != before
     }
 
     pub fn sequence_controls(&mut self, ui: &mut Ui) {
         either(ui, "Make", &mut self.is_sequence, ["This frame", "A sequence"]);
         if self.is_sequence {
             slider(ui, &FRAMES, &mut self.frames);
+            slider(ui, &RATE, &mut self.rate);
             switch(ui, "Include the two originals", &mut self.with_ends);
         }
     }
@@ -125,7 +146,7 @@ impl Choices {
     pub fn picture_controls(&mut self, ui: &mut Ui, format: Option<Format>, may_have_location: bool) {
         let picture = match format {
             Some(Format::Picture(format)) => Some(format),
-            Some(Format::Gif) | None => None,
+            Some(Format::Gif | Format::Movie(_)) | None => None,
             Some(Format::Npy | Format::Csv | Format::Flo) => return,
         };
         if picture == Some(PictureFormat::WebP) {
@@ -162,6 +183,7 @@ impl Choices {
 
     fn is_lossy(&self, format: Option<Format>) -> bool {
         format == Some(Format::Picture(PictureFormat::Jpeg))
+            || matches!(format, Some(Format::Movie(movie)) if movie != MovieFormat::Y4m)
             || format == Some(Format::Picture(PictureFormat::WebP)) && self.is_lossy_webp
     }
 
@@ -178,6 +200,7 @@ impl Choices {
             to_srgb: self.to_srgb && has_pixels,
             keep_location: self.keep_location,
             frames,
+            is_of_clip: false,
         }
     }
 }

@@ -1,13 +1,15 @@
 //! The export dialog, for the picture in view or for a batch of files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::{Key, RichText, TextEdit, Ui};
 
 use super::choices::{Choices, row, switch};
 use crate::export::{Batch, Export, Format, Frames, NAME};
+use crate::media::video::MovieFormat;
 use crate::media::{Destination, PictureFormat};
-use crate::recipe::Recipe;
+use crate::recipe::{Clip, Recipe, Retiming};
 use crate::render::Request;
 use crate::ui::actions::{Action, Actions};
 use crate::ui::dialogs::typed_path;
@@ -17,13 +19,26 @@ use crate::ui::{theme, widgets};
 /// What the user has confirmed.
 pub enum Order {
     One(Export, Request),
+    /// With the recipe and the stage of the request.
+    Clip(Export, Arc<Clip>, Request),
     /// Outputs that exist are skipped unless the export may overwrite them.
     Many(Export, Vec<PathBuf>, Recipe),
 }
 
 enum Subject {
-    One { request: Request, has_location: bool },
-    Many { inputs: Vec<PathBuf>, recipe: Recipe, format: Option<Format>, overwrite: bool },
+    /// `is_ready` is false while a clip's frame is still being read.
+    One {
+        request: Request,
+        clip: Option<Arc<Clip>>,
+        is_ready: bool,
+        has_location: bool,
+    },
+    Many {
+        inputs: Vec<PathBuf>,
+        recipe: Recipe,
+        format: Option<Format>,
+        overwrite: bool,
+    },
 }
 
 pub struct ExportDialog {
@@ -37,19 +52,20 @@ pub struct ExportDialog {
 }
 
 impl ExportDialog {
-    /// Suggests a free name beside the source, in the format used last or else the source's.
-    pub fn for_one(request: Request) -> Self {
+    /// Suggests a free name beside the source. A picture gets the format that was used last, or else the source's.
+    pub fn for_one(request: Request, clip: Option<Arc<Clip>>) -> Self {
         let (choices, source) = (Choices::load(), request.source.first().clone());
         let last =
             choices.extension.as_ref().and_then(|extension| Format::of(&Path::new("name").with_extension(extension)));
-        let suits = |format: &Format| {
-            format.objection(&request.recipe, request.stage, frames_of(&choices, &request).is_some()).is_none()
+        let suits = |format: &Format| match clip {
+            Some(_) => matches!(format, Format::Movie(_)),
+            None => format.objection(&request.recipe, request.stage, frames_of(&choices, &request).is_some()).is_none(),
         };
-        let format = [last, Format::of(&source.path)]
+        let format = [last.filter(|_| clip.is_none()), Format::of(&source.path)]
             .into_iter()
             .flatten()
             .find(suits)
-            .unwrap_or(Format::Picture(PictureFormat::Png));
+            .unwrap_or(usual_format(clip.is_some()));
         let folder = folder_of(&source.path).or_else(dirs::picture_dir).or_else(dirs::home_dir).unwrap_or_default();
         let stem = format!(
             "{}-{}",
@@ -64,7 +80,9 @@ impl ExportDialog {
             )
         });
         let name = names.find(|name| !folder.join(name).exists()).unwrap_or_default();
-        let subject = Subject::One { request, has_location: source.metadata.has_location() };
+        let of_video = clip.as_ref().and_then(|clip| clip.video()).is_some_and(|video| video.tags.has_location());
+        let subject =
+            Subject::One { request, clip, is_ready: true, has_location: of_video || source.metadata.has_location() };
         Self { subject, choices, folder: folder.display().to_string(), name, is_new: true, copied: String::new() }
     }
 
@@ -81,6 +99,22 @@ impl ExportDialog {
         }
     }
 
+    /// For a clip, whose frame may come after the dialog has opened.
+    pub fn follow(&mut self, shown: Request, is_final: bool) {
+        if let Subject::One { request, clip: Some(_), is_ready, .. } = &mut self.subject {
+            (*request, *is_ready) = (shown, is_final);
+        }
+    }
+
+    /// The clip, unless only one frame of it is wanted.
+    fn clip(&self) -> Option<&Arc<Clip>> {
+        if let Subject::One { clip, .. } = &self.subject {
+            clip.as_ref().filter(|_| !self.choices.is_one_frame)
+        } else {
+            None
+        }
+    }
+
     pub fn path(&self) -> PathBuf {
         typed_path(&self.folder).join(self.name.trim())
     }
@@ -94,7 +128,15 @@ impl ExportDialog {
         let (answer, is_dismissed) = widgets::dialog(ui, "Export", 500.0, |ui| {
             ui.weak(match &self.subject {
                 Subject::One { request, .. } => {
-                    format!("{}, {}", request.stage.map_or("The result", |stage| stage.label), request.size())
+                    let frames = self
+                        .clip()
+                        .map(|clip| format!(", {} frames", Retiming::new(clip, &request.recipe.clip).pace().frames));
+                    format!(
+                        "{}, {}{}",
+                        request.stage.map_or("The result", |stage| stage.label),
+                        request.size(),
+                        frames.unwrap_or_default()
+                    )
                 }
                 Subject::Many { inputs, recipe, .. } => {
                     let filters: Vec<_> = recipe.enabled_steps().map(|step| step.filter.about.label).collect();
@@ -118,7 +160,8 @@ impl ExportDialog {
                 let is_confirmed = button.clicked() || is_entered && problem.is_none() && !replaces;
                 let is_cancelled = ui.button("Cancel").clicked();
                 if let Subject::One { request, .. } = &self.subject
-                    && let Some(command) = export.command(request).filter(|_| problem.is_none())
+                    && let Some(command) =
+                        export.command(request, self.clip().map(Arc::as_ref)).filter(|_| problem.is_none())
                 {
                     ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                         let label = if self.copied == command { "Copied" } else { "Copy as command" };
@@ -161,25 +204,39 @@ impl ExportDialog {
     fn option_controls(&mut self, ui: &mut Ui) -> Export {
         let named = |format: Format| (Some(format), format.name().to_owned());
         match &mut self.subject {
-            Subject::One { request, has_location } => {
-                if request.source.is_pair() && request.stage.is_none() {
+            Subject::One { request, clip, has_location, .. } => {
+                let (mut format, mut is_chosen) = (Format::of(Path::new(self.name.trim())), false);
+                if clip.is_some() && self.choices.clip_controls(ui) {
+                    (format, is_chosen) = (Some(usual_format(!self.choices.is_one_frame)), true);
+                } else if clip.is_none() && request.source.is_pair() && request.stage.is_none() {
                     self.choices.sequence_controls(ui);
                 }
-                let (frames, mut format) = (frames_of(&self.choices, request), Format::of(Path::new(self.name.trim())));
-                let formats: Vec<_> = Format::all()
-                    .filter(|format| format.objection(&request.recipe, request.stage, frames.is_some()).is_none())
-                    .map(named)
-                    .collect();
-                if row(ui, "Format", |ui| widgets::segmented(ui, &mut format, formats.into_iter())).clicked()
-                    && let Some(format) = format
-                {
+                let (clip, frames) =
+                    (clip.as_ref().filter(|_| !self.choices.is_one_frame), frames_of(&self.choices, request));
+                let has_frames = clip.is_some() || frames.is_some();
+                let offered = Format::all()
+                    .filter(|format| format.objection(&request.recipe, request.stage, has_frames).is_none());
+                let (moving, still): (Vec<_>, Vec<_>) = offered.partition(|format| format.moves());
+                let rows = [("Format", moving), (if has_frames { "Numbered files" } else { "Format" }, still)];
+                for (label, formats) in rows.into_iter().filter(|(_, formats)| !formats.is_empty()) {
+                    is_chosen |=
+                        row(ui, label, |ui| widgets::segmented(ui, &mut format, formats.into_iter().map(named)))
+                            .clicked();
+                }
+                if let Some(format) = format.filter(|_| is_chosen) {
                     self.name =
                         Path::new(self.name.trim()).with_extension(format.extensions()[0]).display().to_string();
                 }
-                self.choices.picture_controls(ui, format, *has_location);
-                let mut export = self.choices.export(Destination { path: self.path(), overwrite: false }, frames);
+                let carries_location =
+                    clip.and_then(|clip| clip.video()).is_some() == matches!(format, Some(Format::Movie(_)));
+                self.choices.picture_controls(ui, format, *has_location && carries_location);
+                let count = clip.map(|clip| Retiming::new(clip, &request.recipe.clip).pace().frames);
+                let mut export = Export {
+                    is_of_clip: count.is_some(),
+                    ..self.choices.export(Destination { path: self.path(), overwrite: false }, frames)
+                };
                 export.destination.overwrite =
-                    export.destinations().iter().any(|destination| destination.path.exists());
+                    export.destinations_of(count.unwrap_or(1)).iter().any(|destination| destination.path.exists());
                 export
             }
             Subject::Many { format, overwrite, .. } => {
@@ -199,6 +256,10 @@ impl ExportDialog {
 
     fn problem(&self, export: &Export) -> Option<String> {
         match &self.subject {
+            Subject::One { request, .. } if let Some(clip) = self.clip() => {
+                export.check_clip(clip, &request.recipe, request.stage).err().map(|error| error.cause())
+            }
+            Subject::One { is_ready: false, .. } => Some("this frame is still being read".into()),
             Subject::One { request, .. } => export.check(request).err().map(|error| error.cause()),
             Subject::Many { .. } if self.folder.trim().is_empty() => Some("choose a folder".into()),
             Subject::Many { inputs, recipe, .. } => {
@@ -208,11 +269,14 @@ impl ExportDialog {
     }
 
     fn order(&mut self, export: Export) -> Order {
-        if let Some(format) = Format::of(&export.destination.path) {
+        if let Some(format) = Format::of(&export.destination.path).filter(|_| !export.is_of_clip) {
             self.choices.extension = Some(format.extensions()[0].into());
         }
         self.choices.save();
         match &self.subject {
+            Subject::One { request, .. } if let Some(clip) = self.clip() => {
+                Order::Clip(export, clip.clone(), request.clone())
+            }
             Subject::One { request, .. } => Order::One(export, request.clone()),
             Subject::Many { inputs, recipe, .. } => Order::Many(export, inputs.clone(), recipe.clone()),
         }
@@ -220,7 +284,13 @@ impl ExportDialog {
 }
 
 fn frames_of(choices: &Choices, request: &Request) -> Option<Frames> {
-    choices.frames().filter(|_| request.source.is_pair() && request.stage.is_none())
+    choices
+        .frames()
+        .filter(|_| request.source.is_pair() && request.source.first().place.is_none() && request.stage.is_none())
+}
+
+fn usual_format(is_clip: bool) -> Format {
+    if is_clip { Format::Movie(MovieFormat::Mp4) } else { Format::Picture(PictureFormat::Png) }
 }
 
 /// The folder that holds a file, if there is such a file.

@@ -9,7 +9,7 @@ use lucide_icons::Icon;
 use super::actions::Actions;
 use super::document::Document;
 use super::tools::Tool;
-use super::{theme, widgets};
+use super::{theme, timeline, widgets};
 use crate::filters::{Settings, Step, crop};
 use crate::recipe::Owner;
 
@@ -41,7 +41,7 @@ struct Dragged(usize);
 
 /// `found` is how many points each enabled step has marked.
 pub fn show(ui: &mut Ui, document: &mut Document, found: &[usize], actions: &mut Actions) {
-    let is_pair = document.is_pair();
+    let (is_pair, clip) = (document.is_pair(), document.clip().cloned());
     let (recipe, focus) = (&mut document.history.current, &mut document.focus);
     ui.spacing_mut().item_spacing.y = theme::GAP;
     if is_pair {
@@ -49,6 +49,14 @@ pub fn show(ui: &mut Ui, document: &mut Document, found: &[usize], actions: &mut
             header(ui, &mut recipe.interpolation, &mut focus.is_collapsed.0, true, |_| ());
             if !focus.is_collapsed.0 {
                 body::show(ui, Owner::Interpolation, &mut recipe.interpolation, focus, actions);
+            }
+        });
+    }
+    if let Some(clip) = &clip {
+        card(ui, Owner::Interpolation, |ui| {
+            header(ui, &mut recipe.clip, &mut focus.is_collapsed.0, true, |_| ());
+            if !focus.is_collapsed.0 {
+                timeline::controls(ui, clip, recipe);
             }
         });
     }
@@ -88,7 +96,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, found: &[usize], actions: &mut
         ui.scroll_to_cursor(Some(egui::Align::BOTTOM));
     }
     recipe.steps.extend(added);
-    if recipe.steps.is_empty() && !is_pair {
+    if recipe.steps.is_empty() && !is_pair && clip.is_none() {
         let hint = "Filters run from top to bottom, and the picture follows their sliders.";
         ui.label(RichText::new(hint).small().color(theme::TEXT_SECONDARY));
     }

@@ -7,7 +7,7 @@ use egui_plot::{Line, Points};
 
 use super::{Drawer, columns, knob_menu, knobs, reference_row, row};
 use crate::compute::Cancel;
-use crate::render::{self, Request};
+use crate::render;
 use crate::tuning::{Fit, Knob, Metric, Rig, Run, Span};
 use crate::ui::actions::Actions;
 use crate::ui::document::Document;
@@ -70,7 +70,7 @@ impl AutoTune {
         self.chosen.take_if(|chosen| chosen.iter().any(|knob| !all.contains(knob)));
         let is_lost = |fit: &Fit| {
             fit.spans.iter().any(|span| !all.contains(&span.knob))
-                || document.entry().is_none_or(|entry| entry.source != fit.request.source)
+                || document.entry().is_none_or(|entry| entry.source.family() != fit.request.source.family())
         };
         self.search.take_if(|search| is_lost(&search.fit));
         let usual = Knob::usual(&document.history.current, document.is_pair());
@@ -119,9 +119,9 @@ impl AutoTune {
         };
         columns(ui, self, controls, |ui, this| this.search.iter().for_each(|search| search.plot(ui)));
 
-        if let (true, Some(entry), Some(reference)) = (is_started, document.entry(), document.reference.clone()) {
-            let request =
-                Request { source: entry.source.clone(), recipe: document.history.current.clone(), stage: None };
+        if let (true, Some(request), Some(reference)) =
+            (is_started, document.request_with(&document.history.current), document.reference.clone())
+        {
             let fit = Fit {
                 request,
                 reference,

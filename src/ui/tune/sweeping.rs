@@ -100,7 +100,8 @@ impl Sweeping {
             return Ok(());
         }
         if known.is_none_or(|known| {
-            (&known.spans, known.steps, &known.request.source) != (&sweep.spans, sweep.steps, &sweep.request.source)
+            (&known.spans, known.steps, known.request.source.family())
+                != (&sweep.spans, sweep.steps, sweep.request.source.family())
         }) {
             self.pictures = vec![None; sweep.settings().len()];
         }
@@ -123,7 +124,7 @@ impl Sweeping {
         let is_latest = ticket == self.asked.0;
         match delivery {
             // During a drag, no sweep is the latest by the time that it is made.
-            Delivery::Tile(index, tile) if grid.sweep.request.source == sweep.request.source => {
+            Delivery::Tile(index, tile) if grid.sweep.request.source.family() == sweep.request.source.family() => {
                 let tile =
                     tile.map(|(tile, image)| (context.load_texture("tile", image, TextureOptions::NEAREST), tile));
                 self.pictures[index] = tile.clone().ok();
