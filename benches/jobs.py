@@ -1,16 +1,15 @@
-"""Times whole jobs without a GPU, each a process of its own, beside OpenCV and G'MIC.
+"""Whole jobs without a GPU, each a process of its own."""
 
-Usage: python3 benches/jobs.py LIGHTBENCH PHOTO
-PHOTO is resized to 24 megapixels. Needs opencv-contrib-python-headless, gmic and GNU time.
-"""
-
-import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import cv2
+import numpy as np
+from measure import optional, print_head, print_row, read
 
 RUNS = 3
 WITH_OPENCV = """import cv2
@@ -18,6 +17,14 @@ rgb = cv2.imread("in.jpg").astype("float32") / 255
 smooth = cv2.ximgproc.guidedFilter(rgb, rgb, 8, 0.01)
 cv2.imwrite("out.jpg", cv2.convertScaleAbs(smooth, alpha=255), [cv2.IMWRITE_JPEG_QUALITY, 92])
 """
+FFMPEG = ["ffmpeg", "-v", "error", "-y"]
+
+
+def has(program: str) -> bool:
+    found = shutil.which(program)
+    if not found:
+        print(f"not run: {program} is not installed", file=sys.stderr)
+    return found is not None
 
 
 def seconds_and_megabytes(command: list[str], folder: str) -> tuple[float, float]:
@@ -26,24 +33,86 @@ def seconds_and_megabytes(command: list[str], folder: str) -> tuple[float, float
     return seconds, kibibytes * 1024 / 1e6
 
 
-def main() -> None:
-    program, photo = sys.argv[1:]
-    source = cv2.imread(photo)
-    if source is None:
-        sys.exit(f"{photo} cannot be read")
-    options = ["--overwrite", "--filter", "guided", "--device", "cpu"]
+def photo_job(program: Path, photo: Path) -> None:
     commands = {
-        "Lightbench": [os.path.abspath(program), "apply", "in.jpg", "-o", "out.jpg", *options],
-        "OpenCV": [sys.executable, "-c", WITH_OPENCV],
-        "G'MIC": ["gmic", "in.jpg", "guided", "8,650", "output", "out.jpg,92"],
+        "Lightbench": [
+            str(program),
+            "apply",
+            "in.jpg",
+            "-o",
+            "out.jpg",
+            "--overwrite",
+            "-f",
+            "guided",
+            "--device",
+            "cpu",
+        ]
     }
+    if optional("cv2.ximgproc"):
+        commands["OpenCV"] = [sys.executable, "-c", WITH_OPENCV]
+    if has("gmic"):
+        commands["G'MIC"] = ["gmic", "in.jpg", "guided", "8,650", "output", "out.jpg,92"]
+    print_head("24 MP JPEG, guided filter, JPEG", "program", "s", "MB", "ratio")
     with tempfile.TemporaryDirectory() as folder:
-        cv2.imwrite(f"{folder}/in.jpg", cv2.resize(source, (6000, 4000), interpolation=cv2.INTER_CUBIC))
+        cv2.imwrite(f"{folder}/in.jpg", read(photo, (6000, 4000)))
+        own = 0.0
         for name, command in commands.items():
-            runs = [seconds_and_megabytes(command, folder) for _ in range(RUNS)]
-            seconds, megabytes = map(statistics.median, zip(*runs))
-            print(f"{name:<12}{seconds:>6.2f} s{megabytes:>7.0f} MB")
+            seconds, megabytes = map(
+                statistics.median, zip(*(seconds_and_megabytes(command, folder) for _ in range(RUNS)))
+            )
+            own = own or seconds
+            print_row(name, seconds, megabytes, f"{seconds / own:.1f}×")
 
 
-if __name__ == "__main__":
-    main()
+def frames_of(path: str) -> list[cv2.typing.MatLike]:
+    """Each frame's samples in a Y4M file."""
+    return [np.frombuffer(frame, np.uint8) for frame in Path(path).read_bytes().split(b"FRAME\n")[1:]]
+
+
+def video_job(program: Path, video: Path) -> None:
+    """Every other frame is dropped and made again, so that the made ones have a truth. Nothing is encoded."""
+    commands = {
+        "Lightbench, `fast`": [
+            str(program),
+            "apply",
+            "half.y4m",
+            "-o",
+            "out.y4m",
+            "--overwrite",
+            "--fps",
+            "50",
+            "--method",
+            "fast",
+            "--device",
+            "cpu",
+        ],
+        "ffmpeg `minterpolate`": [*FFMPEG, "-i", "half.y4m", "-vf", "minterpolate=fps=50", "out.y4m"],
+        "the same, best settings": [
+            *FFMPEG,
+            "-i",
+            "half.y4m",
+            "-vf",
+            "minterpolate=fps=50:mc_mode=aobmc:me_mode=bidir:vsbmc=1",
+            "out.y4m",
+        ],
+    }
+    print_head(f"{video.name} to twice its frame rate", "program", "frames/s", "mean error", "dB", "ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, options in [("all", ["-r", "50"]), ("half", ["-vf", "framestep=2"])]:
+            source = ["-r", "50", "-i", str(video.resolve())]
+            subprocess.run([*FFMPEG, *source, *options, "-pix_fmt", "yuv420p", f"{name}.y4m"], cwd=folder, check=True)
+        truth, own = frames_of(f"{folder}/all.y4m"), 0.0
+        for name, command in commands.items():
+            seconds, _ = seconds_and_megabytes(command, folder)
+            made = frames_of(f"{folder}/out.y4m")
+            # minterpolate leaves out the last few frames.
+            errors = [cv2.absdiff(made[n], truth[n]).astype(np.float32) for n in range(1, len(truth) - 4, 2)]
+            psnr = 10 * np.log10(255**2 / np.mean([np.mean(error**2) for error in errors]))
+            own = own or len(made) / seconds
+            print_row(
+                name,
+                f"{len(made) / seconds:.1f}",
+                float(np.mean(errors)),
+                f"{psnr:.1f}",
+                f"{own * seconds / len(made):.1f}×",
+            )

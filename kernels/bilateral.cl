@@ -14,11 +14,13 @@
 #define PLANES (SELF ? GUIDES : GUIDES + CHANNELS)
 #define SOURCE (PLANES - CHANNELS)
 
-// `first_row` is where this launch's slice of the picture starts.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void bilateral(
-    Input source, Input guide, Shape shape, int radius, float range_scale, float spatial_scale, int first_row,
-    Output output) {
-    local float staged[PLANES][STAGED_AREA];
+// The squared distance is |a|² - 2 a·b + |b|², and the centre's |a|² cancels when the weights are normalised.
+// `by_product` leaves it out, which halves the arithmetic for a weight. It is for flat patches, and for
+// guides that are bounded closely enough around a half for the weights to stay finite.
+INLINE void filter_tile(global const float *source, global const float *guide, Shape shape, int radius, float range_scale,
+                        float spatial_scale, int first_row, global float *output, local float (*staged)[STAGED_AREA],
+                        const bool by_product) {
+    const float middle = by_product ? 0.5f : 0.0f;
     const int lane = get_local_id(0);
     const int2 corner = (int2)(get_group_id(0) * WIDTH, first_row + get_group_id(1) * HEIGHT);
     const int2 place = (int2)(lane % WIDTH, lane / WIDTH * RUN);
@@ -26,7 +28,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void bilateral(
     float centre[RUN][GUIDES], sums[RUN][CHANNELS], weights[RUN];
     UNROLL for (int i = 0; i < RUN; i++) {
         const int index = clamped_index(shape, corner + place + (int2)(0, i));
-        UNROLL for (int c = 0; c < GUIDES; c++) centre[i][c] = guide[c * shape.plane + index] * range_scale;
+        UNROLL for (int c = 0; c < GUIDES; c++) centre[i][c] = (guide[c * shape.plane + index] - middle) * range_scale * (by_product ? 2.0f : 1.0f);
         UNROLL for (int c = 0; c < CHANNELS; c++) sums[i][c] = 0.0f;
         weights[i] = 0.0f;
     }
@@ -39,25 +41,27 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void bilateral(
         _Pragma("unroll 4") for (int at = lane; at < STAGED_WIDTH * (HEIGHT + count.y - 1); at += GROUP) {
             const int index = clamped_index(shape, corner + offset + (int2)((uint)at % STAGED_WIDTH, (uint)at / STAGED_WIDTH));
             UNROLL for (int c = 0; c < PLANES; c++)
-                staged[c][at] = c < GUIDES ? guide[c * shape.plane + index] * range_scale : source[(c - GUIDES) * shape.plane + index];
+                staged[c][at] = c < GUIDES ? (guide[c * shape.plane + index] - middle) * range_scale : source[(c - GUIDES) * shape.plane + index];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
         for (int dx = 0; dx < count.x; dx++) {
             const int top = place.y * STAGED_WIDTH + place.x + dx;
             const float across = (offset.x + dx) * spatial_scale;
-            float column[RUN + CHUNK - 1][PLANES];
+            float column[RUN + CHUNK - 1][PLANES], squares[RUN + CHUNK - 1];
             UNROLL for (int row = 0; row < RUN + CHUNK - 1; row++) {
                 const int dy = row - (RUN - 1);
                 if (dy >= count.y) break;
                 UNROLL for (int c = 0; c < PLANES; c++) column[row][c] = staged[c][top + row * STAGED_WIDTH];
+                squares[row] = 0.0f;
+                UNROLL for (int c = 0; c < GUIDES; c++) squares[row] = fma(column[row][c], column[row][c], squares[row]);
                 if (dy < 0) continue;
                 const float down = (offset.y + dy) * spatial_scale, spatial = fma(down, down, across * across);
                 UNROLL for (int i = 0; i < RUN; i++) {
-                    float distance = spatial;
+                    float distance = by_product ? squares[dy + i] : spatial;
                     UNROLL for (int c = 0; c < GUIDES; c++) {
                         const float difference = column[dy + i][c] - centre[i][c];
-                        distance = fma(difference, difference, distance);
+                        distance = by_product ? fma(-centre[i][c], column[dy + i][c], distance) : fma(difference, difference, distance);
                     }
                     // Unlike native_exp2, this spends nothing on subnormal results. Its 10 bits are enough.
                     const float weight = half_exp2(-distance);
@@ -72,6 +76,20 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void bilateral(
         const int2 pixel = corner + place + (int2)(0, i);
         const float share = 1.0f / (SELF ? weights[i] * range_scale : weights[i]);
         UNROLL for (int c = 0; c < CHANNELS; c++)
-            if (is_inside(shape, pixel)) output[c * shape.plane + index_of(shape, pixel)] = sums[i][c] * share;
+            if (is_inside(shape, pixel)) output[c * shape.plane + index_of(shape, pixel)] = sums[i][c] * share + middle;
     }
 }
+
+// `first_row` is where this launch's slice of the picture starts.
+#define BILATERAL(name, by_product)                                                                              \
+    kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(                                         \
+        Input source, Input guide, Shape shape, int radius, float range_scale, float spatial_scale,             \
+        int first_row, Output output) {                                                                          \
+        local float staged[PLANES][STAGED_AREA];                                                                 \
+        filter_tile(source, guide, shape, radius, range_scale, spatial_scale, first_row, output, staged, by_product); \
+    }
+
+BILATERAL(bilateral_by_distance, false)
+#if SELF && GUIDES == 3
+BILATERAL(bilateral_by_product, true)
+#endif

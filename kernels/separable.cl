@@ -1,7 +1,8 @@
-// The least value, or the weighted sum, along a row or a column. One work-item a pixel.
+// The least value, or the weighted sum, of pixels that lie multiples of `along` away.
+// One work-item a pixel.
 
-kernel void separable(Input input, Shape shape, int channels, int radius, int is_down, float falloff, float gain, Output output) {
-    const int2 pixel = own_pixel(), along = (int2)(!is_down, is_down);
+kernel void separable(Input input, Shape shape, int channels, int radius, int2 along, float falloff, float gain, Output output) {
+    const int2 pixel = own_pixel();
     if (!is_inside(shape, pixel)) return;
     for (int plane = 0; plane < channels * shape.plane; plane += shape.plane) {
         float result = input[plane + index_of(shape, pixel)];

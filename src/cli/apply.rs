@@ -30,6 +30,7 @@ pub fn apply(device: &Device, arguments: &Apply) -> Result<()> {
         Event::Failed(error) => progress.say(&format!("error: {error}")),
     });
     drop(progress);
+    note_failure(&engine);
     if let Ok(Some(error)) = only_failure.into_inner() {
         bail!(error);
     } else if summary.written + summary.skipped < batch.count() {
@@ -52,11 +53,18 @@ pub fn interpolate(device: &Device, arguments: &Interpolate) -> Result<()> {
     request.source.assets().iter().flat_map(|asset| &asset.note).for_each(|note| eprintln!("note: {note}"));
     export.check(&request)?;
     let (engine, progress) = start(device)?;
-    Ok(export.run(&engine, &request, &|share| progress.set(share))?)
+    export.run(&engine, &request, &|share| progress.set(share))?;
+    drop(progress);
+    note_failure(&engine);
+    Ok(())
+}
+
+fn note_failure(engine: &Mutex<Engine>) {
+    engine.lock().iter().filter_map(|engine| engine.failure()).for_each(|failure| eprintln!("note: {failure}"));
 }
 
 fn start(device: &Device) -> Result<(Mutex<Engine>, Progress)> {
-    let (engine, progress) = (device.engine()?, Progress::start()?);
+    let (engine, progress) = (device.thrifty_engine()?, Progress::start()?);
     engine.backend().obey(progress.cancel.clone());
     Ok((Mutex::new(engine), progress))
 }

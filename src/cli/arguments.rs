@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::Usage;
+use crate::compute::Backend;
 use crate::compute::opencl::KernelFolder;
 use crate::devices::{self, Choice};
 use crate::export::{Export, Frames};
@@ -63,6 +64,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Write the man pages and shell completions into a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
     /// The child process that tries the drivers
     #[command(hide = true)]
     Probe { answer: PathBuf, number: Option<usize> },
@@ -103,6 +107,16 @@ impl Device {
         let (choice, kernels) = (self.choice()?, self.kernels()?);
         let backend = devices::open(&std::env::current_exe()?, choice, self.memory_limit())?;
         Ok(Engine::new(backend.with_kernels(kernels.as_ref()), Library::default()))
+    }
+
+    /// With `auto`, it starts on the CPU, takes a GPU if there is enough to do, and comes back if that fails.
+    pub fn thrifty_engine(&self) -> Result<Engine> {
+        if self.choice()? != Choice::Auto {
+            return self.engine();
+        }
+        let (program, limit) = (std::env::current_exe()?, self.memory_limit());
+        let engine = Engine::new(Backend::cpu(limit)?, Library::default()).may_fall_back(true);
+        Ok(engine.with_faster(move || devices::open(&program, Choice::Auto, limit).ok()))
     }
 }
 

@@ -11,11 +11,13 @@ use super::arguments::{Bench, Device};
 use super::{Usage, suite};
 use crate::compute::{self, Work, WorkKind};
 use crate::export::{Notation, Table, milliseconds};
+use crate::filters::StageData;
 use crate::media;
 use crate::ops::bandwidth::bandwidth;
+use crate::ops::integral::Sums;
 use crate::pixels::Size;
 use crate::recipe::{Asset, Source};
-use crate::render::{self, Engine, Pass, Request, Timings};
+use crate::render::{self, Engine, Form, Pass, Request, Timings};
 
 /// Short work is repeated for this long first, so that the device's clocks have come up.
 const WARM_UP: Duration = Duration::from_millis(150);
@@ -33,6 +35,8 @@ pub struct Report {
     pub kernel_ms: f64,
     transfer_ms: f64,
     work: Vec<WorkReport>,
+    /// To read the inputs and write the output once, at that bandwidth.
+    floor_ms: f64,
     /// Of a plain copy on the device, read and written.
     bandwidth_gb_s: f64,
     #[serde(skip)]
@@ -139,11 +143,26 @@ pub fn measure(engine: &mut Engine, request: &Request, bandwidth: f64, runs: u32
                 bandwidth_share: work.share_of(bandwidth),
             })
             .collect(),
+        floor_ms: milliseconds(Duration::from_secs_f64(least_bytes(engine, request)? as f64 / bandwidth)),
         bandwidth_gb_s: (bandwidth / 1e8).round() / 10.0,
         median: median.clone(),
         upload_ms: milliseconds(median.loading.iter().map(|work| work.time).sum()),
         further_theta_ms: median.flow.as_ref().map(|_| milliseconds(without_flow[all.len() / 2])),
     })
+}
+
+/// As `f32` planes.
+fn least_bytes(engine: &mut Engine, request: &Request) -> Result<usize> {
+    let settings = request.recipe.enabled_steps().map(|step| &step.settings).chain([&request.recipe.interpolation]);
+    let files = settings.flat_map(|settings| settings.files()).map(|(_, kind, path)| engine.library().get(path, kind));
+    let inputs = [files.collect::<media::Result<Vec<_>>>()?, request.source.assets().to_vec()].concat();
+    let pixel = engine.run(request, Pass::Tile(Size::new(1, 1).whole()))?;
+    let outputs = match pixel.stage {
+        Some(StageData::Integral(_)) => size_of::<Sums>() / size_of::<f32>(),
+        _ => pixel.frame_in(engine.backend(), Form::Values)?.colour.channels(),
+    };
+    let read: usize = inputs.iter().map(|input| input.layout.colours * input.size.area()).sum();
+    Ok((read + outputs * request.size().area()) * size_of::<f32>())
 }
 
 fn run_once(engine: &mut Engine, request: &Request) -> render::Result<Timings> {

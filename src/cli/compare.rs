@@ -93,7 +93,10 @@ impl Compare {
     fn export(&self, depth: Depth) -> Result<Option<Export>> {
         let Some(path) = &self.output else { return Ok(None) };
         let mut export = Export::to(self.overwrite.destination(path));
-        if (Format::of(path), self.view) != (Some(Format::Gif), Some(View::Flicker))
+        let flickers = self.view == Some(View::Flicker);
+        if flickers && Format::of(path) != Some(Format::Gif) {
+            bail!(Usage("a flicker needs a .gif file; for a still picture use --view side-by-side".into()));
+        } else if !flickers
             && let (Format::Picture(format), None) = (export.format(&Recipe::default(), None)?, self.view)
         {
             export.depth = Some(format.depth_for(if self.signed { Depth::Float } else { depth }));
@@ -120,7 +123,7 @@ pub fn compare(device: &Device, arguments: &Compare) -> Result<()> {
     };
     both.iter().flat_map(|asset| &asset.note).for_each(|note| eprintln!("note: {note}"));
     let (size, contest) = (both[0].size, Contest { sides: both.map(Contender::of_file), clips: false });
-    let engine = device.engine()?;
+    let engine = device.thrifty_engine()?;
     let (on, errors) = (engine.backend(), contest.errors(engine.backend())?);
     match (arguments.export(depth)?, arguments.arrangement()) {
         (Some(export), Some(arrangement)) => contest.write(on, arrangement, &export)?,

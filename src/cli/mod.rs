@@ -5,6 +5,7 @@ mod arguments;
 mod bench;
 mod compare;
 mod listings;
+mod manual;
 mod progress;
 mod suite;
 mod tuning;
@@ -74,6 +75,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Bench(arguments)) => bench::bench(&device, &arguments),
         Some(Command::Devices { json }) => listings::devices(json),
         Some(Command::Filters { json }) => listings::filters(json),
+        Some(Command::Manual { folder }) => manual::write(&folder),
         Some(Command::Probe { answer, number }) => Ok(crate::devices::answer_probe(&answer, number)?),
         None => window(&device, cli.files, &cli.stack),
     }

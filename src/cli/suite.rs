@@ -39,6 +39,7 @@ const CASES: &[(&str, Input, &str, &str)] = &[
     ("corners, RGB", Input::Colour, "corners", ""),
     ("integral and squares, grey", Input::Grey, "statistics", "integral"),
     ("Sauvola threshold, grey", Input::Grey, "threshold", ""),
+    ("dehaze", Input::Colour, "dehaze", ""),
     ("classic frame, one plane, flow given", Input::GreyPairWithFlow, "", ""),
     ("flow at half size, one way", Input::Pair("fast"), "", "flow"),
     ("flow both ways and one fast RGB frame", Input::Pair("fast"), "", ""),

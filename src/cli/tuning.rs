@@ -12,7 +12,7 @@ use super::Usage;
 use super::arguments::{Device, Interpolation, Overwrite, Stack, Work, open_all, parse_bounds, parse_region};
 use super::progress::Progress;
 use crate::compute::Backend;
-use crate::export::{Contest, Export, Grid, Notation, scores, to_json};
+use crate::export::{Contest, Export, Format, Grid, Notation, scores, to_json};
 use crate::media::Inputs;
 use crate::pixels::{Region, Size};
 use crate::recipe::{Asset, Recipe, Source};
@@ -200,7 +200,13 @@ pub fn tune(device: &Device, arguments: &Tune) -> Result<()> {
         spans.extend(Knob::usual(&recipe, is_pair).into_iter().map(Span::whole));
     }
     if spans.is_empty() {
-        bail!(Usage("there is nothing to tune; add a --filter with a slider, or name a parameter with --vary".into()));
+        bail!(Usage(
+            "there is nothing to tune; add a --filter that changes pixels, or name a parameter with --vary".into()
+        ));
+    } else if spans.iter().any(|span| span.knob.is_of_crop(&recipe)) {
+        bail!(Usage("a crop cannot be tuned, as the reference is cropped like the picture".into()));
+    } else if Format::of(&arguments.output).is_some() {
+        bail!(Usage("tune writes a recipe; give -o a name that ends in .toml, and run it with apply --recipe".into()));
     }
     let destination = arguments.overwrite.destination(&arguments.output);
     destination.check(&subject.inputs(&recipe, Some(reference)))?;

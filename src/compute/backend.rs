@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::cpu::Cpu;
 use super::opencl::{KernelFolder, OpenCl};
-use super::{Buffer, Cancel, Planes, Result};
+use super::{Buffer, Cancel, Error, Planes, Result};
 use crate::pixels::Size;
 
 /// One thread's way to a device. Other threads take a [`Backend::sibling`].
@@ -63,7 +63,11 @@ impl Backend {
         }
     }
 
+    /// A picture whose kernels might trip a display's watchdog counts as too large, and so is tiled.
     pub fn planes(&self, size: Size, channels: usize) -> Result<Planes> {
+        if matches!(self, Self::OpenCl(cl) if size.area() > cl.most_pixels()) {
+            return Err(Error::OutOfMemory);
+        }
         Ok(Planes::new(self.buffer::<u8>(Planes::bytes_needed(size, channels))?, size, channels))
     }
 

@@ -101,6 +101,51 @@ impl<'a, S: Simd> Nearest<'a, S> {
     }
 }
 
+/// A vector of blocks of four by four pixels, with edge pixels repeated.
+pub struct Patch<'a, S: Simd> {
+    simd: S,
+    rows: Rows<'a>,
+    columns: [S::u32s; 4],
+    starts: [S::u32s; 4],
+    /// Where the lanes read neighbouring pixels in at most two neighbouring rows, as a slight turn makes
+    /// them do: the first lane's corner in the upper of those rows, and which lanes are in the lower.
+    in_step: Option<(usize, S::mask32s)>,
+}
+
+impl<'a, S: Simd> Patch<'a, S> {
+    /// The blocks whose corners are at these whole columns and rows.
+    #[inline(always)]
+    pub fn new(simd: S, rows: Rows<'a>, [column, row]: [S::f32s; 2]) -> Self {
+        let (mut all_columns, mut starts) = ([column.to_bits(); 4], [column.to_bits(); 4]);
+        for at in 0..4 {
+            all_columns[at] = index_within::<S>(column + at as f32, rows.size.width);
+            starts[at] = index_within::<S>(row + at as f32, rows.size.height) * rows.stride() as u32;
+        }
+        let (left, top) = (column[0], row[0].min(row[S::f32s::LEN - 1]));
+        let is_inside = left.min(top) >= 0.0
+            && left + (S::f32s::LEN + 3) as f32 <= rows.size.width as f32
+            && top + 5.0 <= rows.size.height as f32;
+        let is_in_step = is_inside && (column.simd_eq(columns(simd, 0) + left) & row.simd_le(top + 1.0)).all_true();
+        let in_step = is_in_step.then_some((top as usize * rows.stride() + left as usize, row.simd_gt(top)));
+        Self { simd, rows, columns: all_columns, starts, in_step }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, channel: usize, down: usize) -> [S::f32s; 4] {
+        let (plane, stride, mut values) = (self.rows.plane(channel), self.rows.stride(), [splat(self.simd, 0.0); 4]);
+        for (across, value) in values.iter_mut().enumerate() {
+            *value = match self.in_step {
+                Some((corner, is_lower)) => {
+                    let at = corner + down * stride + across;
+                    is_lower.select(load(self.simd, plane, at + stride), load(self.simd, plane, at))
+                }
+                None => gather(self.simd, plane, self.starts[down] + self.columns[across]),
+            };
+        }
+        values
+    }
+}
+
 /// Whole positions as indices below `length`. Padding lanes may hold anything, even NaN.
 #[inline(always)]
 fn index_within<S: Simd>(position: S::f32s, length: usize) -> S::u32s {

@@ -6,7 +6,7 @@
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, dispatch, f32x4, f32x8, f32x16};
 
-pub use super::gather::{Bilinear, Nearest, weigh_rows};
+pub use super::gather::{Bilinear, Nearest, Patch, weigh_rows};
 
 /// Floats in the widest vector of any level.
 pub const WIDEST: usize = 16;

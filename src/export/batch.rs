@@ -209,11 +209,10 @@ impl Batch {
                 export.destination.check(inputs).and_then(|()| Asset::open(path)).map_err(Error::from).and_then(
                     |asset| {
                         decoded(asset.bytes(), asset.note.clone());
-                        export.run(
-                            engine,
-                            &Request { source: Source::Still(asset), recipe: self.recipe.clone(), stage: self.stage },
-                            progress,
-                        )
+                        let request =
+                            Request { source: Source::Still(asset), recipe: self.recipe.clone(), stage: self.stage };
+                        super::lock(engine).expect(&request, self.count());
+                        export.run(engine, &request, progress)
                     },
                 )
             }

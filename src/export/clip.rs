@@ -7,7 +7,7 @@ use super::{Error, Export, Format, lock};
 use crate::filters::Stage;
 use crate::media::Inputs;
 use crate::media::video::{MovieFormat, Sound};
-use crate::recipe::{Clip, Reader, Recipe, Retiming};
+use crate::recipe::{Clip, Reader, Recipe, Retiming, Source};
 use crate::render::{self, Engine, Request};
 
 /// The share of the progress that a scan for cuts stands for.
@@ -63,7 +63,14 @@ impl Export {
             Ok(Request { source, recipe: recipe.at(moment), stage })
         };
         let sound = clip.video().map(|video| Sound { video, part: retiming.part(), slow: retiming.slow });
-        let mut sink = Sink::open(self, format, engine, &request(0)?, pace, sound)?;
+        let first = request(0)?;
+        let usual = if retiming.makes_frames() {
+            Source::Pair([0; 2].map(|_| first.source.first().clone()))
+        } else {
+            first.source.clone()
+        };
+        lock(engine).expect(&Request { source: usual, ..first.clone() }, pace.frames);
+        let mut sink = Sink::open(self, format, engine, &first, pace, sound)?;
         for frame in 0..pace.frames {
             sink.add(&request(frame)?, retiming.start_of(frame))?;
             progress(scan_share + (1.0 - scan_share) * (frame + 1) as f32 / pace.frames as f32);

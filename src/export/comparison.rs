@@ -125,7 +125,7 @@ impl Contest {
                 let last = frame(second, frame(first, 0).size.width);
                 return Ok(write_flicker([frame(first, last.size.width), last], export)?);
             }
-            Arrangement::Difference(_) if errors.is_none() => return refuse("these two sides have no difference"),
+            Arrangement::Difference(_) if errors.is_none() => return refuse("these two sides cannot be subtracted"),
             Arrangement::SideBySide | Arrangement::Flicker => {
                 sheet([first, second].map(|side| cell(side.shown(), &side.label, "")).into(), None)
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::markers::burn_in;
+use super::markers::{Marker, burn_in};
 use super::sheet::{Cell, Sheet};
 use super::table::{SCORES, Table, milliseconds, scores, to_json};
 use crate::pixels::{Picture, Point};
@@ -63,6 +63,8 @@ impl Grid {
             _ => slot.made().map(|tile| figure_of(tile.time)),
         };
         let score = slot.made().and_then(|tile| tile.errors).map(|errors| metric.figure(errors));
+        let has_points = self.sweep.request.recipe.enabled_steps().any(|step| step.filter.select_points.is_some());
+        let score = score.or(slot.made().filter(|_| has_points).map(|tile| format!("{} found", tile.points.len())));
         [time, score].map(|figure| [labels.next(), figure].map(Option::unwrap_or_default))
     }
 
@@ -124,9 +126,7 @@ fn marked(tile: &Tile) -> Picture {
     let place = |at: f32, axis: usize| ((f64::from(at) + 0.5 - window.origin[axis]) / window.step - 0.5) as f32;
     let points =
         tile.points.iter().filter(|point| window.region.contains(point.x.round() as usize, point.y.round() as usize));
-    burn_in(
-        &mut picture,
-        &Vec::from_iter(points.map(|point| Point { x: place(point.x, 0), y: place(point.y, 1), ..*point })),
-    );
+    let points = Vec::from_iter(points.map(|point| Point { x: place(point.x, 0), y: place(point.y, 1), ..*point }));
+    burn_in(&mut picture, &points, Marker::size_in_tile(window.step));
     picture
 }

@@ -11,13 +11,19 @@ impl Marker {
     pub const OUTLINE_WIDTH: f32 = 3.5;
     pub const OUTLINE_OPACITY: f32 = 0.6;
     pub const COLOUR: [u8; 3] = [255, 184, 64];
+
+    /// Rings shrink with a sweep's tiles, or they would hide them. `step` is the picture's pixels to a tile's.
+    pub fn size_in_tile(step: f64) -> f32 {
+        (step.recip() as f32).clamp(0.25, 1.0)
+    }
 }
 
 /// Rings grow with pictures whose longer side is above this, to look as they do on screen.
 const SCREEN_SIDE: f32 = 1400.0;
 
-pub(super) fn burn_in(picture: &mut Picture, points: &[Point]) {
-    let zoom = (picture.size.longer_side() as f32 / SCREEN_SIDE).max(1.0);
+/// `size` is a share of the usual one.
+pub(super) fn burn_in(picture: &mut Picture, points: &[Point], size: f32) {
+    let zoom = (picture.size.longer_side() as f32 / SCREEN_SIDE).max(1.0) * size;
     let colour =
         if picture.layout.colours == 3 { Marker::COLOUR.map(|level| f32::from(level) / 255.0) } else { [1.0; 3] };
     for (width, colour, opacity) in

@@ -210,6 +210,7 @@ impl Export {
     /// `progress` is told the share of the rendering that is done.
     pub fn run(&self, engine: &Mutex<Engine>, request: &Request, progress: &dyn Fn(f32)) -> Result<(), Error> {
         let format = self.check(request)?;
+        lock(engine).expect(request, self.frames.map_or(1, |frames| frames.count.div_ceil(2)));
         match self.frames {
             Some(frames) => self.write_frames(frames, format, engine, request, progress),
             None => Ok(self.stage(&self.destination, format, engine, request, progress)?.publish()?),
@@ -243,16 +244,20 @@ impl Export {
                     .stage(|output| encoding.write(&picture, &metadata.for_export(self.keep_location), output))?
             }
             Format::Csv => {
-                let points = lock(engine).for_each_tile(request, progress, |_, _, _| Ok(()))?.points.concat();
+                let points = lock(engine)
+                    .persist(|engine| engine.for_each_tile(request, progress, |_, _, _| Ok(())))?
+                    .points
+                    .concat();
                 destination.stage(|output| media::write_csv(&points, output))?
             }
             Format::Npy if request.stage.is_some_and(|stage| stage.kind == StageKind::Integral) => {
-                let table = lock(engine).integral(request, progress)?;
+                let table = lock(engine).persist(|engine| engine.integral(request, progress))?;
                 destination
                     .stage(|output| media::write_npy(table.as_flattened(), Integral::table_size(size), 2, output))?
             }
             Format::Npy | Format::Flo => {
-                let (picture, _) = lock(engine).picture(request, Form::Values, Depth::Float, progress)?;
+                let (picture, _) =
+                    lock(engine).persist(|engine| engine.picture(request, Form::Values, Depth::Float, progress))?;
                 let values = picture.floats();
                 destination.stage(|output| match format {
                     Format::Flo => media::write_flo(values, size, output),

@@ -32,8 +32,8 @@ impl<'a> Made<'a> {
         {
             return Ok(Self { picture: Cow::Borrowed(source.picture()), points: Vec::new() });
         }
-        let (mut picture, findings) =
-            lock(engine).picture(request, Form::Visible, depth.unwrap_or(Depth::Float), progress)?;
+        let (mut picture, findings) = lock(engine)
+            .persist(|engine| engine.picture(request, Form::Visible, depth.unwrap_or(Depth::Float), progress))?;
         picture.colour = request.colour().clone();
         Ok(Self {
             picture: Cow::Owned(picture),
@@ -60,7 +60,7 @@ impl<'a> Made<'a> {
             self.picture = Cow::Owned(self.picture.converted(target, depth));
         }
         if !self.points.is_empty() {
-            markers::burn_in(self.picture.to_mut(), &self.points);
+            markers::burn_in(self.picture.to_mut(), &self.points, 1.0);
         }
         self.picture
     }

@@ -149,8 +149,11 @@ fn video_frame(
             Made::render(engine, request, None, &|_| ())?.finish(to_srgb.then_some((Target::Srgb, Depth::Float)));
         Ok(Request::plain(Asset::new("", picture.into_owned())))
     });
-    let (finished, mut engine) = (finished.transpose()?, lock(engine));
-    let request = finished.as_ref().unwrap_or(request);
+    let finished = finished.transpose()?;
+    lock(engine).persist(|engine| convert(engine, finished.as_ref().unwrap_or(request), format))
+}
+
+fn convert(engine: &mut Engine, request: &Request, format: YuvFormat) -> render::Result<Arc<Yuv>> {
     let frame = engine.part(request, request.size().whole())?.frame;
     let (on, formula) = (engine.holder(&frame)?, Formula::new(frame.size()));
     let over_black = frame.alpha.as_ref().map(|alpha| {

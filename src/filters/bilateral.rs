@@ -14,6 +14,7 @@ pub static FILTER: Filter = Filter {
     },
     overlap: radius,
     run,
+    effort: |settings| settings.number(&PATCH).powi(2) / 80.0,
     survey: None,
     redundant: &[],
     select_points: None,

@@ -21,6 +21,7 @@ pub static FILTER: Filter = Filter {
         (corner_response::overlap(settings.count(&APERTURE)) + peaks::OVERLAP).max(subpixel::OVERLAP)
     },
     run,
+    effort: |_| 1.0,
     survey: None,
     redundant: &[],
     select_points: Some(thin),

@@ -13,6 +13,7 @@ pub static FILTER: Filter = Filter {
     },
     overlap: |settings, scale| Guided::overlap(scale.radius(settings.count(&RADIUS))),
     run,
+    effort: |_| 1.0,
     survey: None,
     redundant: &[&GUIDE_WEIGHT],
     select_points: None,

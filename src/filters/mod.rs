@@ -83,6 +83,8 @@ pub struct Filter {
     /// How far beyond a pixel the filter looks.
     pub overlap: fn(&Settings, Scale) -> usize,
     pub run: fn(&Job) -> Result<Output>,
+    /// Roughly how long the CPU takes, where the guided filter takes 1.
+    pub effort: fn(&Settings) -> f32,
     /// For a filter that must know the whole picture: runs first, on a small copy of its input.
     pub survey: Option<Survey>,
     /// Parameters that only rescale another, which a search leaves alone.
@@ -94,7 +96,7 @@ pub struct Filter {
 impl Filter {
     /// One that looks at each pixel alone.
     const fn new(about: Declaration, run: fn(&Job) -> Result<Output>) -> Self {
-        Self { about, overlap: |_, _| 0, run, survey: None, redundant: &[], select_points: None }
+        Self { about, overlap: |_, _| 0, run, effort: |_| 1.0, survey: None, redundant: &[], select_points: None }
     }
 }
 

@@ -15,6 +15,7 @@ pub static FILTER: Filter = Filter {
     },
     overlap: radius,
     run,
+    effort: |_| 1.0,
     survey: None,
     redundant: &[],
     select_points: None,

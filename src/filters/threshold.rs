@@ -13,6 +13,7 @@ pub static FILTER: Filter = Filter {
     },
     overlap: radius,
     run: |job| measure(job, 16, Measure::Sauvola { k: job.settings.number(&K) }),
+    effort: |_| 1.0,
     survey: None,
     redundant: &[],
     select_points: None,

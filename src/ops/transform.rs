@@ -48,15 +48,11 @@ fn sample<S: Simd>(simd: S, input: Rows, rows: [[f32; 3]; 2], is_copy: bool, til
                 }
                 continue;
             }
+            let patch = Patch::new(simd, input, [column.floor() - 1.0, top - 1.0]);
             for channel in 0..input.channels {
                 let mut lines = [left; 4];
                 for (down, line) in lines.iter_mut().enumerate() {
-                    let mut taps = [left; 4];
-                    for (across, tap) in taps.iter_mut().enumerate() {
-                        let offset = [left + (across as f32 - 1.0), top + (down as f32 - 1.0)];
-                        *tap = Nearest::new(simd, input, 0, 0, offset).read(channel);
-                    }
-                    *line = spline::<S>(taps, column - column.floor());
+                    *line = spline::<S>(patch.row(channel, down), column - column.floor());
                 }
                 store::<S>(spline::<S>(lines, row - top), tile.row(channel, y), x);
             }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Edits, FileError};
+use super::{Edits, FileError, Snapshot};
 use crate::media::Destination;
 
 const ENDING: &str = ".lightbench.toml";
@@ -42,6 +42,19 @@ impl Sidecar {
             }
         }
         (newest, problems)
+    }
+
+    /// Takes into `edits` what another window has saved since this one last saw `seen`: its snapshots, and its
+    /// settings as one more.
+    pub fn merge(&self, seen: &Edits, edits: &mut Edits) {
+        let Some(saved) = self.load().0.filter(|saved| saved != seen) else { return };
+        let theirs = Snapshot { name: "From another window".into(), recipe: saved.recipe };
+        let is_new = theirs.recipe != seen.recipe && theirs.recipe != edits.recipe;
+        for snapshot in saved.snapshots.into_iter().chain(is_new.then_some(theirs)) {
+            if !seen.snapshots.contains(&snapshot) && edits.snapshots.iter().all(|own| own.recipe != snapshot.recipe) {
+                edits.snapshots.push(snapshot);
+            }
+        }
     }
 
     /// A file that cannot be read may be someone's work, or a later version's, and is left as it is.

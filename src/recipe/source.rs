@@ -22,6 +22,8 @@ pub enum SourceError {
         other.display()
     )]
     ColourMismatch { path: PathBuf, colour: String, other: PathBuf, expected: String },
+    #[error("{} could show the picture before the crop turns or flips it, or after; switch the crop off to compare", .0.display())]
+    AmbiguousFraming(PathBuf),
 }
 
 #[derive(Clone, PartialEq)]

@@ -122,7 +122,10 @@ impl Engine {
                         progress(done as f32 / size.area() as f32);
                         continue;
                     }
-                    Err(error) if error.is_out_of_memory() && can_split => too_large = area,
+                    Err(error) if error.is_out_of_memory() && can_split => {
+                        too_large = area;
+                        self.on.release_idle_memory();
+                    }
                     Err(error) => return Err(error),
                 }
             }

@@ -58,7 +58,7 @@ impl Compared {
             Some(format!("One side is {} and the other {}.", first.size, second.size))
         } else {
             (kind(first) != kind(second)).then(|| {
-                format!("One side is {} and the other {}, so they have no difference.", kind(first), kind(second))
+                format!("One side is {} and the other {}, so they cannot be subtracted.", kind(first), kind(second))
             })
         }
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::framing::FramedOriginal;
 use super::pair::Motion;
 use super::place::Place;
+use super::standby::Standby;
 use super::{Request, Result, StepTime, Timings};
 use crate::compute::{Backend, Work};
 use crate::filters::{Job, Overview, Param, Scale, Settings, Stage, StageData, Step, Survey};
@@ -132,6 +133,7 @@ pub struct Engine {
     shot: Cache,
     motion: Motion,
     kernel_revision: u64,
+    pub(super) standby: Standby,
     /// For what the device cannot hold.
     host: OnceCell<Backend>,
 }
@@ -147,6 +149,7 @@ impl Engine {
             shot: Cache::default(),
             motion: Motion::default(),
             kernel_revision: 0,
+            standby: Standby::default(),
             host: OnceCell::new(),
         }
     }

@@ -12,6 +12,7 @@ mod pair;
 mod part;
 mod place;
 mod preview;
+mod standby;
 mod timing;
 mod worker;
 
@@ -54,6 +55,21 @@ impl Error {
             self,
             Self::Compute(compute::Error::Cancelled)
                 | Self::Source(SourceError::Media(media::Error { cause: Cause::Cancelled, .. }))
+        )
+    }
+
+    /// Whether the CPU might do what the device could not.
+    pub fn is_of_device(&self) -> bool {
+        use compute::Error::{Build, GroupTooSmall, OpenCl, OutOfMemory};
+        matches!(self, Self::Compute(OpenCl(_) | Build { .. } | GroupTooSmall(_) | OutOfMemory))
+    }
+
+    /// The cause without its advice, for when the CPU has taken over.
+    pub fn fallback_note(&self, device: &str) -> String {
+        let message = self.to_string();
+        format!(
+            "{device} could not go on ({}), so the CPU has taken over",
+            message.split(';').next().unwrap_or_default()
         )
     }
 
@@ -112,7 +128,12 @@ impl Request {
     /// A picture to compare this with. One of the source's size is cropped like the source.
     pub fn of_reference(&self, reference: &Arc<Asset>) -> std::result::Result<Self, SourceError> {
         let mut recipe = Recipe::default();
-        if reference.size != self.size() {
+        let is_mirrored = self
+            .framing()
+            .is_some_and(|framing| framing.size == self.source.size() && framing != Framing::whole(framing.size));
+        if is_mirrored && reference.size == self.size() {
+            return Err(SourceError::AmbiguousFraming(reference.path.clone()));
+        } else if reference.size != self.size() {
             reference.check_size("pictures that are compared", self.source.first())?;
             recipe = self.recipe.unfiltered();
         }

@@ -44,11 +44,7 @@ impl Fit {
                 Err(Error::Setting(_)) => return Ok(f64::INFINITY),
                 outcome => outcome?,
             };
-            let errors = match rig.errors(&request, &part, &self.reference) {
-                // The crop is being turned, and no longer gives the reference's size.
-                Err(Error::Source(_)) => return Ok(f64::INFINITY),
-                outcome => outcome?,
-            };
+            let errors = rig.errors(&request, &part, &self.reference)?;
             report(Run { numbers: numbers.to_vec(), errors });
             Ok(self.metric.loss(errors))
         })

@@ -1,6 +1,6 @@
 //! A parameter of one step as something to turn, whatever its kind: every setting of it is a number.
 
-use crate::filters::{Kind, Param, Range, Value, closest, mask};
+use crate::filters::{Kind, Param, Range, Settings, Value, closest, mask};
 use crate::recipe::{Owner, Recipe};
 
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +71,11 @@ impl Knob {
         let others = Self::all(recipe, is_pair).into_iter().filter(|other| *other != self);
         let taken = Vec::from_iter(others.flat_map(|other| other.spellings(recipe)));
         self.spellings(recipe).into_iter().find(|name| !taken.contains(name)).unwrap_or_default()
+    }
+
+    /// A reference is cropped like the picture, so a score says nothing about such a knob.
+    pub fn is_of_crop(self, recipe: &Recipe) -> bool {
+        recipe.settings(self.owner).is_some_and(Settings::is_crop)
     }
 
     pub fn is_choice(self) -> bool {

@@ -109,7 +109,9 @@ impl Sweep {
                     }
                     outcome => outcome?,
                 };
-                let reference = self.reference.as_ref().filter(|_| !request.shows_field());
+                let reference = self.reference.as_ref().filter(|_| {
+                    !request.shows_field() && !self.spans.iter().any(|span| span.knob.is_of_crop(&request.recipe))
+                });
                 let errors = reference.map(|reference| rig.errors(&request, &part, reference)).transpose()?;
                 let colour = request.colour().clone();
                 let picture = Picture { colour, ..rig.results.look(&part, window.origin, window.step, window.size)? };

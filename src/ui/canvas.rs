@@ -241,7 +241,7 @@ fn annotate(ui: &Ui, sides: &[Side; 2], placement: &Placement, content: Content,
     let name = |at, anchor, text: &str| widgets::named_badge(ui, at, anchor, text);
     let mark = |side: &Side, area: Rect| {
         let Some(preview) = &side.preview else { return };
-        overlays::points(&ui.painter_at(area), preview.points.iter().flatten(), placement);
+        overlays::points(&ui.painter_at(area), preview.points.iter().flatten(), placement, 1.0);
         preview.legend.iter().for_each(|legend| overlays::legend(ui, legend, area.shrink(INSET).right_bottom()));
     };
     match content {

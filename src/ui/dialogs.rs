@@ -28,10 +28,10 @@ pub fn keys(ui: &Ui) -> bool {
         .filter(|(action, _)| !matches!(action, Action::Restore(_)))
         .map(|(action, _)| (action.label().trim_end_matches('…'), action.shortcut_text(ui)));
     let all: Vec<_> = shortcuts.chain(GESTURES.map(|(what, how)| (what, how.to_owned()))).collect();
-    let (is_closed, is_dismissed) = widgets::dialog(ui, "Keyboard shortcuts", 540.0, |ui| {
+    let (is_closed, is_dismissed) = widgets::dialog(ui, "Keyboard shortcuts", 820.0, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(36.0, 0.0);
-        ui.columns(2, |columns| {
-            for (ui, half) in columns.iter_mut().zip(all.chunks(all.len().div_ceil(2))) {
+        ui.columns(3, |columns| {
+            for (ui, half) in columns.iter_mut().zip(all.chunks(all.len().div_ceil(3))) {
                 for (what, how) in half {
                     widgets::split_row(ui, |ui| drop(ui.label(*what)), |ui| ui.weak(how));
                 }

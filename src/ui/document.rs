@@ -40,6 +40,10 @@ pub struct Document {
     pub focus: Focus,
     /// The file that the selected picture is compared with and tuned against, in its colour.
     pub reference: Option<Arc<Asset>>,
+    /// The latest, with the index that it had.
+    pub deleted_snapshot: Option<(usize, Snapshot)>,
+    /// The settings that auto-tune has found, until they are accepted.
+    pub tuned: Option<Recipe>,
     /// Settings on their way to another picture.
     pub copied: Option<Recipe>,
     /// With saved edits, and not yet told to the user.
@@ -54,6 +58,8 @@ impl Document {
             history: History::new(recipe),
             focus: Focus::default(),
             reference: None,
+            deleted_snapshot: None,
+            tuned: None,
             copied: None,
             problems: Vec::new(),
         }
@@ -134,7 +140,7 @@ impl Document {
         }
         self.focus.put_down_tool();
         self.focus.is_collapsed.1.clear();
-        self.reference = None;
+        (self.reference, self.deleted_snapshot, self.tuned) = Default::default();
     }
 
     /// Ends a step of undo, and saves the edits if they have changed.
@@ -159,6 +165,17 @@ impl Document {
         let mut names = (snapshots.len() + 1..).map(|number| format!("Snapshot {number}"));
         let name = names.find(|name| snapshots.iter().all(|snapshot| snapshot.name != *name)).unwrap_or_default();
         snapshots.push(Snapshot { name, recipe });
+    }
+
+    pub fn delete_snapshot(&mut self, index: usize) {
+        let entry = self.entry_mut().filter(|entry| index < entry.snapshots.len());
+        self.deleted_snapshot = entry.map(|entry| (index, entry.snapshots.remove(index)));
+    }
+
+    pub fn bring_back_snapshot(&mut self) {
+        if let Some(((index, snapshot), entry)) = self.deleted_snapshot.take().zip(self.entry_mut()) {
+            entry.snapshots.insert(index.min(entry.snapshots.len()), snapshot);
+        }
     }
 
     /// A filter's label, with a number if the stack has it more than once.

@@ -33,6 +33,8 @@ pub struct Entry {
     /// With the edits that need no saving. A picture without a file has none.
     sidecar: Option<(Sidecar, Edits)>,
     has_unsaved_edits: bool,
+    /// What its file held when it was last read or written.
+    on_disk: Edits,
     thumbnails: Vec<ColorImage>,
     textures: Vec<TextureHandle>,
 }
@@ -56,6 +58,7 @@ impl Entry {
             has_restored_edits: false,
             sidecar: None,
             has_unsaved_edits: false,
+            on_disk: Edits::default(),
         }
     }
 
@@ -67,7 +70,7 @@ impl Entry {
         let edits = edits.unwrap_or_default();
         entry.has_restored_edits = edits.recipe != Recipe::default();
         (entry.history, entry.snapshots) = (History::new(edits.recipe.clone()), edits.snapshots.clone());
-        entry.sidecar = Some((sidecar, edits));
+        (entry.on_disk, entry.sidecar) = (edits.clone(), Some((sidecar, edits)));
         (entry, problems)
     }
 
@@ -102,7 +105,10 @@ impl Entry {
                     || is_left && self.has_unsaved_edits =>
             {
                 *saved = Edits { recipe: recipe.clone(), snapshots: self.snapshots.clone() };
+                sidecar.merge(&self.on_disk, saved);
+                self.snapshots.clone_from(&saved.snapshots);
                 let outcome = sidecar.save(saved);
+                self.on_disk = sidecar.load().0.unwrap_or_default();
                 self.has_unsaved_edits = outcome.is_err();
                 outcome
             }

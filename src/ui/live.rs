@@ -46,6 +46,8 @@ pub struct Live {
     /// In bytes a second, once it has been asked for and then measured.
     pub bandwidth: Option<Option<f64>>,
     kernel_revision: u64,
+    /// Why the device can no longer be used.
+    pub failure: Option<String>,
     pub reader: Reader,
 }
 
@@ -87,6 +89,7 @@ impl Live {
             totals: VecDeque::new(),
             latencies: VecDeque::new(),
             bandwidth: None,
+            failure: None,
             kernel_revision: 0,
             reader: Reader::new(backend, route)?,
         })
@@ -101,7 +104,7 @@ impl Live {
 
     /// An engine for another thread, on the same device.
     pub fn spare_engine(&self) -> compute::Result<Engine> {
-        Ok(Engine::new(self.reader.device.sibling()?, self.library.clone()))
+        Ok(Engine::new(self.reader.device.sibling()?, self.library.clone()).may_fall_back(true))
     }
 
     /// What the device's times are headed with. An OpenCL device that is no GPU is not called one.
@@ -174,6 +177,7 @@ impl Live {
         self.problem.take_if(|problem| problem.ticket != ticket);
         let preview = match preview {
             Ok(preview) => preview,
+            Err(error) if self.has_failed_with(&error) => return,
             Err(error) => return self.fall_back(Ticketed { ticket, value: error.to_string() }),
         };
         if is_final && self.problem.is_none() {
@@ -186,6 +190,14 @@ impl Live {
         }
         self.histogram = preview.histogram.clone().or(self.histogram.take());
         self.preview = Some(Ticketed { ticket, value: preview });
+    }
+
+    /// Notes an error that the CPU might not have. Edited kernels are expected to go wrong.
+    pub fn has_failed_with(&mut self, error: &render::Error) -> bool {
+        let device = &self.reader.device;
+        let is_fatal = error.is_of_device() && !device.is_cpu() && device.kernel_revision() == 0;
+        self.failure = self.failure.take().or_else(|| is_fatal.then(|| error.fallback_note(&device.name())));
+        is_fatal
     }
 
     /// Asks for the source without its filters, once, so that a problem does not leave the screen empty.

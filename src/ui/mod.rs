@@ -53,9 +53,20 @@ pub struct Launch {
     pub program: PathBuf,
 }
 
+fn icon() -> egui::IconData {
+    let picture =
+        crate::media::decode(include_bytes!("../../assets/lightbench.png")).expect("the icon is a valid PNG").picture;
+    egui::IconData {
+        rgba: picture.bytes().into(),
+        width: picture.size.width as u32,
+        height: picture.size.height as u32,
+    }
+}
+
 pub fn run(launch: Launch) -> eframe::Result {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("lightbench")
+        .with_icon(icon())
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([1024.0, 640.0]);
     let options = eframe::NativeOptions { viewport, centered: true, dithering: false, ..Default::default() };

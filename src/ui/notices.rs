@@ -28,6 +28,10 @@ impl Notices {
         }
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.all.iter().any(|(_, until)| until.is_none())
+    }
+
     pub fn clear(&mut self) {
         self.all.clear();
     }

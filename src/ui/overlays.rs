@@ -14,7 +14,8 @@ use crate::render::Legend;
 
 const LEGEND_BAR: Vec2 = vec2(170.0, 8.0);
 
-pub fn points<'a>(painter: &Painter, points: impl IntoIterator<Item = &'a Point>, placement: &Placement) {
+/// `size` is a share of the usual one.
+pub fn points<'a>(painter: &Painter, points: impl IntoIterator<Item = &'a Point>, placement: &Placement, size: f32) {
     let (outline, area) =
         (Color32::BLACK.gamma_multiply(Marker::OUTLINE_OPACITY), painter.clip_rect().expand(2.0 * Marker::RADIUS));
     let centres = points.into_iter().map(|point| placement.point_of(pos2(point.x + 0.5, point.y + 0.5)));
@@ -22,7 +23,11 @@ pub fn points<'a>(painter: &Painter, points: impl IntoIterator<Item = &'a Point>
     for (width, colour) in [(Marker::OUTLINE_WIDTH, outline), (Marker::WIDTH, theme::ACCENT)] {
         // egui strokes a circle outside its radius.
         let ring = |centre: &Pos2| {
-            egui::Shape::circle_stroke(*centre, Marker::RADIUS - width / 2.0, Stroke::new(width, colour))
+            egui::Shape::circle_stroke(
+                *centre,
+                size * (Marker::RADIUS - width / 2.0),
+                Stroke::new(size * width, colour),
+            )
         };
         painter.extend(centres.iter().map(ring));
     }

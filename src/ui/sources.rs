@@ -10,6 +10,9 @@ use super::document::Document;
 use super::files::Purpose;
 use super::{theme, widgets};
 
+/// Fixed, as one that followed the width would make a scroll bar come and go.
+const CARD_HEIGHT: f32 = 74.0;
+
 pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
     widgets::section_title(ui, "Sources");
     ui.add_space(2.0);
@@ -48,7 +51,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, actions: &mut Actions) {
 
 /// The ground of a thumbnail that can be clicked. Returns the room inside it.
 pub fn card(ui: &mut Ui, name: &str, is_selected: bool) -> (Rect, Response) {
-    let (area, response) = ui.allocate_exact_size(ui.available_width() * vec2(1.0, 0.7), Sense::click());
+    let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), CARD_HEIGHT), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, name));
     ui.painter().rect_filled(area, theme::RADIUS, theme::CANVAS);
     if is_selected || response.hovered() || response.has_focus() {

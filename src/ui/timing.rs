@@ -59,7 +59,9 @@ pub fn show(ui: &mut Ui, live: &Live, is_expanded: &mut bool, why_alone: &str, a
             *is_expanded ^= widgets::icon_button(ui, icon, name).clicked();
             let export = Action::Pick(Purpose::Save(Saved::Timings));
             actions.push_if(*is_expanded && widgets::icon_button(ui, Icon::Download, export.label()).clicked(), export);
-            ui.add(egui::Label::new(note(live.reader.device.name())).truncate());
+            ui.allocate_ui(vec2(ui.available_width() - 70.0, LINE), |ui| {
+                ui.add(egui::Label::new(note(live.reader.device.name())).truncate())
+            });
         },
     );
     ui.spacing_mut().interact_size.y = LINE;
@@ -167,6 +169,13 @@ fn details(ui: &mut Ui, live: &Live, device: Side, actions: &mut Actions) {
         ("Loading, not in the total", device.times.map(|times| times.loading.clone())),
     ] {
         heading(ui, title);
+        if let Some(bandwidth) = bandwidth.filter(|_| title == "Kernels" && !live.reader.device.is_cpu()) {
+            row(
+                ui,
+                note(format!("Bandwidth {:.0} GB/s", bandwidth / 1e9)),
+                [note("Share"), note(device.name)].into_iter(),
+            );
+        }
         for work in work.unwrap_or_default() {
             let name = if work.runs > 1 { format!("{} ×{}", work.name, work.runs) } else { work.name.into() };
             let share = bandwidth
@@ -174,12 +183,6 @@ fn details(ui: &mut Ui, live: &Live, device: Side, actions: &mut Actions) {
                 .map(|share| note(format!("{:.0}%", 100.0 * share)));
             row(ui, note(name), share.into_iter().chain([device.figure(|_| Some(work.time)).small()]));
         }
-    }
-    if let Some(bandwidth) = bandwidth.filter(|_| !live.reader.device.is_cpu()) {
-        ui.label(
-            note(format!("Shares are of the measured bandwidth, {:.0} GB/s.", bandwidth / 1e9))
-                .color(theme::TEXT_FAINT),
-        );
     }
     heading(ui, "Recent changes");
     history(ui, &live.totals);

@@ -154,6 +154,8 @@ fn snapshots_restore_by_key_compare_and_come_back_with_the_picture() {
     window.click("More for Snapshot 1");
     window.click("Delete");
     assert_eq!(Edits::read(&window.folder.path("a.png.lightbench.toml")).unwrap().snapshots.len(), 1);
+    window.click("Bring it back");
+    assert_eq!(Edits::read(&window.folder.path("a.png.lightbench.toml")).unwrap().snapshots, edits.snapshots);
 }
 
 #[test]
@@ -197,6 +199,7 @@ fn auto_tune_is_accepted_as_one_step_to_undo() {
     window.wait_for("Settled after");
     window.harness.get_by_role_and_label(Role::Figure, "PSNR of each run");
     assert_eq!(window.slider("Radius"), 8.0);
+    window.wait_for("Showing Tuned");
     window.click("Accept");
     assert!(window.slider("Radius") == 3.0 && (window.slider("Eps") - 0.05).abs() < 0.002);
     window.press(Modifiers::COMMAND, Key::Z);
@@ -208,7 +211,7 @@ fn timings_give_each_kernel_s_share_of_the_bandwidth_and_export() {
     let mut window = Window::open_with(folder(), &["a.png"], "tone", |launch| launch.device = Choice::OpenCl(None));
     window.wait_for("as fast");
     window.click("Show timing details");
-    window.wait_for("measured bandwidth");
+    window.wait_for("GB/s");
     window.click("Export the timings…");
     window.give_path("times.json");
     window.wait_for("times.json");

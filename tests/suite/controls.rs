@@ -113,6 +113,18 @@ fn sliders_step_take_typed_values_and_undo() {
 }
 
 #[test]
+fn a_key_that_never_comes_up_does_not_stop_undo_or_saving() {
+    let mut window = Window::open(&["a.png"], "guided");
+    window.wait_for("120×80");
+    window.harness.key_down(Key::Equals);
+    window.type_over("Radius value", "3");
+    window.type_over("Radius value", "5");
+    assert!(window.folder.path("a.png.lightbench.toml").exists());
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.slider("Radius"), 3.0);
+}
+
+#[test]
 fn the_stack_that_is_built_in_the_window_exports_like_the_command_line() {
     let mut window = Window::open(&["a.png"], "threshold guided");
     window.wait_for("120×80");

@@ -16,6 +16,20 @@ pub fn noise(x: i64, y: i64, seed: usize) -> f32 {
     (bits >> 40) as f32 / (1 << 24) as f32
 }
 
+/// Seeded choices.
+pub struct Dice(pub i64);
+
+impl Dice {
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 += 1 << 16;
+        (noise(self.0, 7, 0) * limit as f32) as usize
+    }
+
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+}
+
 /// Smooth texture at several scales, from 0 to 1, defined between pixels too.
 pub fn texture(x: f32, y: f32, seed: usize) -> f32 {
     let octave = |scale: f32| {

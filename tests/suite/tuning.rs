@@ -103,7 +103,13 @@ fn mistakes_in_a_sweep_or_a_tune_are_named() {
         folder.fail(&format!("tune noisy.png -o best.toml --filter guided {options} {reference}"), code, words);
     }
     folder.fail("sweep noisy.png -o sheet.png --filter guided --vary eps --region 100x100+100+0", 2, &["160×120"]);
-    folder.fail("tune noisy.png --reference clean.png -o clean.png --overwrite --filter guided", 1, &["inputs"]);
+    folder.fail("tune noisy.png --reference clean.png -o clean.png --overwrite --filter guided", 2, &[".toml"]);
+    folder.fail(
+        "tune noisy.png --reference clean.png -o a.toml -f guided -f crop:flip=horizontal",
+        1,
+        &["clean.png", "flips"],
+    );
+    folder.fail("tune noisy.png --reference clean.png -o a.toml -f crop --vary angle", 2, &["crop cannot be tuned"]);
 }
 
 #[test]

@@ -97,7 +97,14 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
         );
         folder.film((0..3).map(|frame| scenery(1, 2.0 * frame as f32)), &options);
         folder.succeed("apply in.mp4 -o still.png --to 0.01 --overwrite");
-        assert!(apart(folder.open("still.png").bytes(), folder.open("frame1.png").bytes()) < 1.6, "{matrix} {range}");
+        // Blocks hide what halving the chroma has lost, and not a wrong matrix or range.
+        let blocks = |name: &str| {
+            let picture = Image::of(&folder.open(name));
+            Image::from_fn(SIZE.reduced(16), 3, |x, y, c| {
+                (0..256).map(|at| picture.at(16 * x + at % 16, 16 * y + at / 16, c)).sum::<f64>() * 255.0 / 256.0
+            })
+        };
+        assert!(blocks("still.png").largest_error(&blocks("frame1.png")) < 1.6, "{matrix} {range}");
 
         folder.succeed("apply in.mp4 -o out.mp4 --slow 2 --filter tone --quality 100 --overwrite");
         let [before, after] = ["in.mp4", "out.mp4"].map(|name| folder.probe(name)["streams"][0].clone());
@@ -169,7 +176,9 @@ fn turned_stretched_odd_and_interlaced_clips_come_out_as_they_looked() {
     assert_eq!(folder.probe("cropped.mp4")["streams"][0]["pix_fmt"], "yuv420p");
 
     for order in ["tff", "bff"] {
-        folder.ffmpeg(&format!("-r 50 -i plain.mp4 -vf interlace={order}:lowpass=0 -flags +ildct+ilme -c:v mpeg2video -q:v 1 {order}.mkv"));
+        folder.ffmpeg(&format!(
+            "-r 50 -i plain.mp4 -vf interlace={order}:lowpass=0 -flags +ildct+ilme -c:v mpeg2video -q:v 1 {order}.mkv"
+        ));
         folder.succeed(&format!("apply {order}.mkv -o {order}.mp4"));
         let (frames, times) = (folder.frames(&format!("{order}.mp4"), "gray"), folder.times(&format!("{order}.mp4")));
         assert!(frames.len() == 12 && (times[11] - 0.22).abs() < 1e-6, "{times:?}");

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use lightbench::pixels::{Colour, Depth, Picture, Region, SRGB_PRIMARIES, Size};
 
 use crate::colour::{display_p3, flat};
+use crate::drivers::with_faulty_driver;
 use crate::scenes::{at_depth, noise};
 use crate::support::Folder;
 
@@ -136,6 +137,26 @@ fn dragging_a_slider_changes_the_picture_with_no_opencl_at_all() {
         command.env("OCL_ICD_VENDORS", folder.path("")).env("XDG_CACHE_HOME", folder.path("cache"));
     };
     Desktop::open(&grey_noise(), "--filter guided:eps=1e-5", hide_drivers).exercise();
+}
+
+#[test]
+fn the_window_goes_on_when_its_device_is_lost_or_was_never_any_good() {
+    for fault in ["wrong", "build", ""] {
+        let desktop = Desktop::open(&grey_noise(), "--filter guided:eps=1e-5", |command, folder| {
+            with_faulty_driver(command, folder);
+            folder.write("fault", fault);
+        });
+        let (verdict, start) = (desktop.folder.path("cache/lightbench/devices.json"), Instant::now());
+        while !std::fs::read_to_string(&verdict)
+            .is_ok_and(|text| text.contains(if fault.is_empty() { "\"Ok\"" } else { "\"Err\"" }))
+        {
+            assert!(start.elapsed() < Duration::from_secs(120), "no verdict on {fault:?}");
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        desktop.wait_for_contrast(22.0..32.0);
+        desktop.folder.write("fault", "lost");
+        desktop.exercise();
+    }
 }
 
 #[test]

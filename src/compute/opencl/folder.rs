@@ -11,7 +11,6 @@ use crate::compute::{Error, Result};
 
 /// An editor saves in several steps, which are over in about this time.
 const SAVING: Duration = Duration::from_millis(50);
-const MOST_ERRORS_SHOWN: usize = 3;
 
 type Files = Arc<HashMap<String, String>>;
 
@@ -63,13 +62,8 @@ impl KernelFolder {
         self.state().files.clone()
     }
 
-    /// Notes the errors in a compiler's log, and fails unless they are being watched for.
-    pub(super) fn report(&self, log: &str) -> Result<()> {
-        let errors = log.lines().filter(|line| line.contains(".cl:") && line.contains("error"));
-        let errors: Vec<_> = errors.take(MOST_ERRORS_SHOWN).collect();
-        let errors =
-            errors.iter().map(|line| line.rsplit("build log: ").next().unwrap_or(line).trim_start_matches("error: "));
-        let problem = Some(Vec::from_iter(errors).join("\n")).filter(|errors| !errors.is_empty()).unwrap_or(log.into());
+    /// It fails unless the folder is being watched.
+    pub(super) fn report(&self, problem: String) -> Result<()> {
         let mut state = self.state();
         state.problem = Some(problem.clone());
         if state.is_watched { Ok(()) } else { Err(Error::KernelFolder { path: self.path.clone(), problem }) }

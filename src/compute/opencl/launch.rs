@@ -7,12 +7,19 @@ use super::{OpenCl, Source};
 use crate::compute::{Buffer, Error, Planes, Result, WorkKind};
 use crate::pixels::{Region, Size};
 
-/// No launch asks for more work-items in a group: many laptop GPUs stop there.
+/// Few kernels gain from more work-items in a group, and many laptop GPUs stop there.
 const LARGEST_GROUP: usize = 256;
 /// Neighbouring work-items read neighbouring memory when a group is this wide.
 const GROUP_WIDTH: usize = 32;
+/// A shorter row of work-items is spread over more groups, so that more units share it.
+const LONG_ROW: usize = 1 << 16;
 /// Steps for each compute unit in one launch: well under a second on the slowest of GPUs.
-const STEPS_PER_LAUNCH: usize = 1 << 27;
+const STEPS_PER_LAUNCH: usize = 1 << 28;
+
+/// Pixels for each compute unit in one launch of any other kernel. Units differ too much in size for a
+/// small count to tell a slow device.
+const PIXELS_PER_LAUNCH: usize = 1 << 20;
+const LEAST_UNITS: usize = 50;
 
 /// A buffer's handle and bytes.
 pub type Memory = (usize, usize);
@@ -46,6 +53,7 @@ arguments! {
     f32: value => *value;
     [f32; 2]: values => *values;
     [f32; 4]: values => *values;
+    [usize; 2]: counts => counts.map(|count| count as i32);
     bool: flag => i32::from(*flag);
     usize: count => *count as i32;
     Size: size => [size.width as i32, size.height as i32];
@@ -121,7 +129,7 @@ impl OpenCl {
             let defines = defines.to_vec();
             self.set_ups.set(self.set_ups.get() + 1);
             let kernel = opencl3::kernel::Kernel::create(&*self.shared.program(source, name, &defines)?, name)?;
-            let largest_group = kernel.get_work_group_size(self.context().default_device())?.min(LARGEST_GROUP);
+            let largest_group = kernel.get_work_group_size(self.context().default_device())?;
             let replaced = index..kernels.len().min(index + 1);
             kernels.splice(replaced, [Prepared { name, defines, revision, kernel, largest_group }]);
         }
@@ -132,6 +140,11 @@ impl OpenCl {
     /// quiet and a cancellation is to take effect soon.
     pub fn rows_per_launch(&self, steps: usize) -> usize {
         (STEPS_PER_LAUNCH * self.device().compute_units / steps).max(1)
+    }
+
+    /// The same for kernels whose cost for a pixel is bounded.
+    pub fn most_pixels(&self) -> usize {
+        self.device().compute_units.max(LEAST_UNITS) * PIXELS_PER_LAUNCH
     }
 
     /// Finds the largest group, a power of two, for which `prepare` gives a kernel that the device
@@ -160,8 +173,14 @@ impl Kernel<'_> {
 
     /// Launches a work-item for every cell of `grid`, and spare ones up to whole groups.
     pub fn run(&self, grid: Size, arguments: &[&dyn Argument]) -> Result<()> {
-        let (largest, is_row) = (self.largest_group, grid.height == 1);
-        let width = largest.min(if is_row { 2 * GROUP_WIDTH } else { GROUP_WIDTH });
+        let (largest, is_row) = (self.largest_group.min(LARGEST_GROUP), grid.height == 1);
+        let width = largest.min(if is_row && grid.width < LONG_ROW {
+            2 * GROUP_WIDTH
+        } else if is_row {
+            largest
+        } else {
+            GROUP_WIDTH
+        });
         let group = Size::new(width, if is_row { 1 } else { (largest / width).min(4) });
         self.enqueue(Size::new(grid.width.div_ceil(group.width), grid.height.div_ceil(group.height)), group, arguments)
     }

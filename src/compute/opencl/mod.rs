@@ -153,7 +153,10 @@ impl OpenCl {
         self.finish()?;
         let mut log = Vec::new();
         for (work, event) in events {
-            let nanoseconds = event.profiling_command_end()?.saturating_sub(event.profiling_command_start()?);
+            // NVIDIA's driver can be late with an event's times, even once its queue has finished.
+            let times = || event.profiling_command_start().ok().zip(event.profiling_command_end().ok());
+            let times = times().or_else(|| event.wait().ok().and_then(|()| times()));
+            let nanoseconds = times.map_or(0, |(start, end)| end.saturating_sub(start));
             Work { time: Duration::from_nanos(nanoseconds), ..work }.add_to(&mut log);
         }
         Ok(log)

@@ -10,6 +10,7 @@ use super::Shared;
 use crate::compute::{Error, Result};
 use crate::storage::{self, digest};
 
+const MOST_ERRORS_SHOWN: usize = 3;
 const COMMON: (&str, &str) = ("common.cl", include_str!("../../../kernels/common.cl"));
 
 /// Files in `kernels/` or a generated text, which are compiled after `common.cl`.
@@ -34,13 +35,36 @@ macro_rules! kernel_source {
     };
 }
 
-impl Source<'_> {
-    fn text<'a>(self, edited: impl Fn(&str) -> Option<&'a String>) -> String {
-        let file = |&(name, embedded): &(&str, &str)| {
-            format!("\n#line 1 \"{name}\"\n{}", edited(name).map_or(embedded, String::as_str))
+impl<'a> Source<'a> {
+    /// Each file's name and text, which is the edited one if there is one.
+    fn texts(self, edits: Option<&'a HashMap<String, String>>) -> Vec<(&'a str, &'a str)> {
+        let text = |&(name, embedded): &(&'a str, &'a str)| {
+            (name, edits.and_then(|edits| edits.get(name)).map_or(embedded, String::as_str))
         };
-        [COMMON].iter().chain(self.files).map(file).collect()
+        [COMMON].iter().chain(self.files).map(text).collect()
     }
+}
+
+fn joined(files: &[(&str, &str)]) -> String {
+    files.iter().flat_map(|(_, text)| text.lines()).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The first errors in a compiler's log, each with its own file and line. Some compilers ignore `#line`, so
+/// theirs are of the joined text.
+fn located(log: &str, files: &[(&str, &str)]) -> String {
+    let locate = |line: &str| {
+        let parts = Vec::from_iter(line.split(':'));
+        let at = parts
+            .array_windows()
+            .rposition(|pair: &[&str; 2]| pair.iter().all(|part| part.parse::<usize>().is_ok()))?;
+        let mut lines =
+            files.iter().flat_map(|(name, text)| (1..=text.lines().count()).map(move |number| (name, number)));
+        let (name, number) = lines.nth(parts[at].parse::<usize>().ok()?.checked_sub(1)?)?;
+        Some(format!("{name}:{number}:{}", parts[at + 1..].join(":")))
+    };
+    let errors =
+        Vec::from_iter(log.lines().filter(|line| line.contains("error")).filter_map(locate).take(MOST_ERRORS_SHOWN));
+    if errors.is_empty() { log.into() } else { errors.join("\n") }
 }
 
 pub(super) type Defines = Vec<(&'static str, usize)>;
@@ -56,7 +80,8 @@ impl Shared {
     pub(super) fn program(&self, source: Source, kernel: &str, defines: &Defines) -> Result<Arc<Program>> {
         let programs = || self.programs.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (key, edits) = ((source.name, defines.clone()), self.folder.get().map(|folder| folder.files()));
-        let (embedded, text) = (source.text(|_| None), source.text(|name| edits.as_ref()?.get(name)));
+        let files = source.texts(edits.as_deref());
+        let (embedded, text) = (joined(&source.texts(None)), joined(&files));
         let last_good = programs().get(&key).cloned();
         if let Some((_, program)) = last_good.as_ref().filter(|(built, _)| *built == digest(&text)) {
             return Ok(program.clone());
@@ -73,8 +98,8 @@ impl Shared {
                 Ok(program) if opencl3::kernel::Kernel::create(&program, kernel).is_ok() => {
                     return Ok(keep(&text, program));
                 }
-                Ok(_) => folder.report(&format!("{}.cl: error: there is no kernel {kernel}", source.name))?,
-                Err(log) => folder.report(&log)?,
+                Ok(_) => folder.report(format!("{}.cl: error: there is no kernel {kernel}", source.name))?,
+                Err(log) => folder.report(located(&log, &files))?,
             }
             if let Some((_, program)) = last_good {
                 return Ok(program);

@@ -5,7 +5,8 @@ use opencl3::types::CL_BLOCKING;
 
 use super::OpenCl;
 use crate::compute::{Buffer, Result, WorkKind};
-use crate::pixels::{Picture, Region};
+use crate::kernel_source;
+use crate::pixels::{Picture, Region, Size};
 
 /// Where some rows lie in a picture's bytes. On the device they lie end to end.
 pub struct HostRows {
@@ -87,10 +88,7 @@ impl OpenCl {
 
     /// Sets a buffer of 32-bit values to zero. This one does not wait.
     pub fn clear(&self, buffer: &mut Buffer) -> Result<()> {
-        let bytes = buffer.bytes();
-        // SAFETY: the driver copies the pattern at once, and checks the buffer's bounds.
-        let event = unsafe { self.queue.enqueue_fill_buffer(buffer.device_mut(), &[0; 4], 0, bytes, &[]) }?;
-        self.record("clear", WorkKind::Kernel, bytes, event);
-        Ok(())
+        let count = buffer.bytes() / size_of::<u32>();
+        self.kernel(kernel_source!("clear"), "clear", &[])?.run(Size::new(count.div_ceil(4), 1), &[&*buffer, &count])
     }
 }

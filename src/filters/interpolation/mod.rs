@@ -76,6 +76,11 @@ impl Method {
     }
 }
 
+/// As a filter's effort, for a frame with its flow.
+pub fn effort(method: Method) -> f32 {
+    if method == Method::Best { 30.0 } else { 10.0 }
+}
+
 /// Small, fast things are scanned for in frames that have been halved at least this often.
 const SCANNED_HALVINGS: usize = 2;
 /// Flow is computed from frames of at most this many pixels, which bounds its time and memory.

@@ -40,6 +40,24 @@ enum Operation {
     Log2,
 }
 
+impl Operation {
+    /// What is the same at every pixel is worked out once.
+    fn of_constants(self, a: f32, b: f32) -> f32 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::IsBelow => f32::from(a < b),
+            Self::Sqrt => a.sqrt(),
+            Self::Exp2 => a.clamp(-100.0, 100.0).exp2(),
+            Self::Log2 => a.max(Real::TINY).log2(),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Record {
     nodes: Vec<Node>,
@@ -90,6 +108,11 @@ impl Formula {
             Backend::OpenCl(cl) => opencl::run(cl, name, &record, &outputs, &planes)?,
         }
         Ok(planes)
+    }
+
+    fn constant_at(&self, node: usize) -> Option<f32> {
+        let record = self.record.borrow();
+        if let Node::Constant(index) = record.nodes[node] { Some(record.constants[index]) } else { None }
     }
 
     fn push(&self, node: Node) -> Real<'_> {

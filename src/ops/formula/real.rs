@@ -29,7 +29,11 @@ impl<'a> Operand<'a> for f32 {
 
 impl<'a> Real<'a> {
     fn apply(self, operation: Operation, other: impl Operand<'a>) -> Self {
-        self.formula.push(Node::Apply(operation, self.node, other.beside(self).node))
+        let (formula, nodes) = (self.formula, [self.node, other.beside(self).node]);
+        match nodes.map(|node| formula.constant_at(node)) {
+            [Some(a), Some(b)] => formula.constant(operation.of_constants(a, b)),
+            _ => formula.push(Node::Apply(operation, nodes[0], nodes[1])),
+        }
     }
 
     pub fn min(self, other: impl Operand<'a>) -> Self {

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::{Guided, Model};
+use super::{Guided, Model, banded};
 use crate::compute::cpu::Cpu;
 use crate::compute::simd::*;
-use crate::compute::{Cancel, Planes, Result, Rows, RowsMut};
+use crate::compute::{Backend, Cancel, Planes, Result, Rows, RowsMut};
 use crate::ops::window_means::{SlidingMeans, clipped_share};
 use crate::vectorised;
 
@@ -16,21 +16,46 @@ const BRIGHTEST_GUIDE: f32 = 100.0;
 const LEAST_DAMPING: f32 = 1e-6;
 /// The rows of a tile this wide stay in the cache. Large radii take wider ones to repeat less.
 const CACHED_WIDTH: usize = 768;
+/// Below this radius, sending the coefficients through memory costs more than tiles that overlap.
+const LEAST_BANDED: usize = 144;
 
 pub(super) fn run(
+    on: &Backend,
     cpu: &Cpu,
     settings: Guided,
     model: Model,
-    source: &Planes,
-    guide: &Planes,
+    [source, guide]: [&Planes; 2],
     output: &mut Planes,
 ) -> Result<()> {
     let tile = cpu.tile_for(output.size(), (16 * settings.radius).max(CACHED_WIDTH), 2 * settings.radius);
-    let job = Job { settings, model, source: source.rows(), guide: guide.rows(), cancel: cpu.cancel() };
+    let job = Job {
+        settings,
+        model,
+        source: source.rows(),
+        guide: guide.rows(),
+        factors: factors(model),
+        cancel: cpu.cancel(),
+    };
+    if settings.radius >= crate::compute::knob("BANDED", LEAST_BANDED)
+        && 6 * settings.radius > tile.height * crate::compute::knob("BT", 1)
+    {
+        let run = if model.guides == 1 { banded::run::<1> } else { banded::run::<3> };
+        return run(cpu, &job, &mut on.planes(output.size(), model.coefficients())?, output);
+    }
     cpu.each("guided", output.tiles_mut(tile), |mut tile| match model.guides {
         1 => vectorised!(simd => job.filter::<_, 1>(simd, &mut tile)),
         _ => vectorised!(simd => job.filter::<_, 3>(simd, &mut tile)),
     })
+}
+
+/// The two inputs of which each moment is the product: the guide and its products, then each
+/// source channel and its products with the guide.
+fn factors(model: Model) -> Vec<(usize, Option<usize>)> {
+    let guides = 0..model.guides;
+    let products = guides.clone().flat_map(|i| (0..=i).map(move |j| (i, Some(j))));
+    let with_source = (guides.end..model.inputs())
+        .flat_map(|channel| [None].into_iter().chain(guides.clone().map(Some)).map(move |other| (channel, other)));
+    guides.clone().map(|i| (i, None)).chain(products).chain(with_source).collect()
 }
 
 /// The place of entry (`i`, `j`) of a symmetric matrix in its lower triangle.
@@ -39,25 +64,16 @@ fn pair(i: usize, j: usize) -> usize {
     i.max(j) * (i.max(j) + 1) / 2 + i.min(j)
 }
 
-struct Job<'a> {
-    settings: Guided,
-    model: Model,
+pub(super) struct Job<'a> {
+    pub settings: Guided,
+    pub model: Model,
     source: Rows<'a>,
-    guide: Rows<'a>,
-    cancel: Cancel,
+    pub guide: Rows<'a>,
+    pub factors: Vec<(usize, Option<usize>)>,
+    pub cancel: Cancel,
 }
 
 impl Job<'_> {
-    /// The two inputs of which each moment is the product: the guide and its products, then each
-    /// source channel and its products with the guide.
-    fn factors(&self) -> Vec<(usize, Option<usize>)> {
-        let guides = 0..self.model.guides;
-        let products = guides.clone().flat_map(|i| (0..=i).map(move |j| (i, Some(j))));
-        let with_source = (guides.end..self.model.inputs())
-            .flat_map(|channel| [None].into_iter().chain(guides.clone().map(Some)).map(move |other| (channel, other)));
-        guides.clone().map(|i| (i, None)).chain(products).chain(with_source).collect()
-    }
-
     /// Coefficients are each channel's offset, then the slopes.
     #[inline(always)]
     fn slope(&self, channel: usize, guide: usize) -> usize {
@@ -70,8 +86,7 @@ impl Job<'_> {
         let (size, radius, count) = (self.guide.size, self.settings.radius, self.model.coefficients());
         let fitted = tile.region.grown(radius, size);
         let read = fitted.grown(radius, size);
-        let factors = self.factors();
-        let mut moments = SlidingMeans::new(factors.len(), radius, read.columns(), fitted.columns(), size.width);
+        let mut moments = SlidingMeans::new(self.factors.len(), radius, read.columns(), fitted.columns(), size.width);
         let mut averages = SlidingMeans::new(count, radius, fitted.columns(), tile.region.columns(), size.width);
         let mut entering = Lines::new(self.model.inputs(), read.size.width);
         let mut leaving = Lines::new(self.model.inputs(), read.size.width);
@@ -87,26 +102,9 @@ impl Job<'_> {
             }
             let fitted_y = earlier(y, radius, fitted.rows());
             if y < fitted.rows().end + radius {
-                self.centre(earlier(y, 0, read.rows()), read.columns(), &mut entering);
-                self.centre(earlier(y, 2 * radius + 1, read.rows()), read.columns(), &mut leaving);
+                let rows = [0, 2 * radius + 1].map(|by| earlier(y, by, read.rows()));
                 let share = fitted_y.map(|y| clipped_share(y, radius, size.height));
-                for (moment, &(first, second)) in factors.iter().enumerate() {
-                    let (new, old) = (entering.line(first), leaving.line(first));
-                    let others = second.map(|second| (entering.line(second), leaving.line(second)));
-                    moments.advance(
-                        simd,
-                        moment,
-                        share,
-                        #[inline(always)]
-                        |x| {
-                            let (new, old) = (load(simd, new, x), load(simd, old, x));
-                            match others {
-                                Some(others) => (new * load(simd, others.0, x), old * load(simd, others.1, x)),
-                                None => (new, old),
-                            }
-                        },
-                    );
-                }
+                self.advance_moments(simd, &mut moments, rows, read.columns(), [&mut entering, &mut leaving], share);
             }
             if y < fitted.y + radius {
                 continue;
@@ -135,6 +133,38 @@ impl Job<'_> {
         }
     }
 
+    /// With the rows that enter the window and leave it, and lines to hold their inputs.
+    #[inline(always)]
+    pub fn advance_moments<S: Simd>(
+        &self,
+        simd: S,
+        moments: &mut SlidingMeans,
+        rows: [Option<usize>; 2],
+        columns: Range<usize>,
+        [entering, leaving]: [&mut Lines; 2],
+        share: Option<f32>,
+    ) {
+        self.centre(rows[0], columns.clone(), entering);
+        self.centre(rows[1], columns, leaving);
+        for (moment, &(first, second)) in self.factors.iter().enumerate() {
+            let (new, old) = (entering.line(first), leaving.line(first));
+            let others = second.map(|second| (entering.line(second), leaving.line(second)));
+            moments.advance(
+                simd,
+                moment,
+                share,
+                #[inline(always)]
+                |x| {
+                    let (new, old) = (load(simd, new, x), load(simd, old, x));
+                    match others {
+                        Some(others) => (new * load(simd, others.0, x), old * load(simd, others.1, x)),
+                        None => (new, old),
+                    }
+                },
+            );
+        }
+    }
+
     /// The centred guide and source in a row, or zeros for a row outside.
     #[inline(always)]
     fn centre(&self, y: Option<usize>, columns: Range<usize>, lines: &mut Lines) {
@@ -153,7 +183,7 @@ impl Job<'_> {
     /// Solves the windows of the vector at `x`, into the lines of `ring` from `slot` on.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "matrix algebra reads best with indices")]
-    fn fit<S: Simd, const GUIDES: usize>(
+    pub fn fit<S: Simd, const GUIDES: usize>(
         &self,
         simd: S,
         moments: &SlidingMeans,
@@ -220,7 +250,7 @@ impl Job<'_> {
     }
 
     #[inline(always)]
-    fn apply<S: Simd, const GUIDES: usize>(&self, simd: S, averages: &SlidingMeans, y: usize, tile: &mut RowsMut) {
+    pub fn apply<S: Simd, const GUIDES: usize>(&self, simd: S, averages: &SlidingMeans, y: usize, tile: &mut RowsMut) {
         let (Guided { detail, least, greatest, .. }, left) = (self.settings, tile.region.x);
         let guides: [&[f32]; GUIDES] = std::array::from_fn(|i| &self.guide.row(i, y)[left..]);
         for channel in 0..self.model.channels {

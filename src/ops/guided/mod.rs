@@ -1,6 +1,7 @@
 //! The guided filter: fits the source as a linear function of the guide in every window, then
 //! averages the fits that cover each pixel.
 
+mod banded;
 mod cpu;
 
 pub use super::window_means::LARGEST_RADIUS;
@@ -64,7 +65,7 @@ impl Guided {
         let model = Model { guides: guide.channels(), channels: source.channels(), is_self };
         let mut output = on.planes(source.size(), source.channels())?;
         match on {
-            Backend::Cpu(cpu) => cpu::run(cpu, self, model, source, guide, &mut output)?,
+            Backend::Cpu(cpu) => cpu::run(on, cpu, self, model, [source, guide], &mut output)?,
             Backend::OpenCl(cl) => {
                 let coefficients = on.planes(source.size(), model.coefficients())?;
                 let defines = |fit| {

@@ -65,6 +65,17 @@ impl SlidingMeans {
         }
     }
 
+    /// The sums of each quantity's columns so far.
+    pub fn into_sums(self) -> Vec<Vec<f64>> {
+        self.columns
+    }
+
+    pub fn add_sums(&mut self, sums: &[Vec<f64>]) {
+        for (own, more) in self.columns.iter_mut().zip(sums) {
+            own.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+        }
+    }
+
     /// Moves one quantity's window down a row. `change` gives the values that enter and leave at a
     /// column. With a `row_share` from [`clipped_share`], its means are then worked out.
     #[inline(always)]

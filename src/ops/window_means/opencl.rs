@@ -9,7 +9,9 @@ use crate::pixels::Size;
 const LINES: usize = 9;
 /// The lines of local memory have this much padding, and a segment must not be longer.
 const PADDING: usize = 32;
-const GROUPS_PER_UNIT: usize = 8;
+const GROUPS_PER_UNIT: usize = 6;
+/// A band first sums twice the radius of rows, so it is as tall as the radius while this many groups remain.
+const LEAST_GROUPS_PER_UNIT: usize = 2;
 const PIECE_LANES: usize = 8;
 /// Plain running sums start afresh at least this often, in rows, before their rounding adds up.
 const LONGEST_BAND: usize = 256;
@@ -41,8 +43,11 @@ impl WindowPass<'_> {
         // Whole multiples of eight floats keep a strip's writes aligned.
         let strip = group.saturating_sub(2 * radius).max(half) / 8 * 8;
         let strips = size.width.div_ceil(strip);
-        let bands = (cl.device().compute_units * GROUPS_PER_UNIT / strips).max(1);
-        let band = size.height.div_ceil(bands).clamp((radius / 2).max(8), LONGEST_BAND.max(2 * radius));
+        let band_for = |groups_per_unit: usize| {
+            size.height.div_ceil((cl.device().compute_units * groups_per_unit / strips).max(1))
+        };
+        let least = radius.min(band_for(LEAST_GROUPS_PER_UNIT)).max(8);
+        let band = band_for(GROUPS_PER_UNIT).clamp(least, LONGEST_BAND.max(2 * radius));
         let tile = Size::new(strip, band);
 
         let launch = |kernel: &Kernel, groups: Size, gaps: &Buffer| {

@@ -100,6 +100,10 @@ impl App {
                 self.drawer.take_if(|drawer| *drawer == Drawer::Sweep);
             }
             Action::CompareWith(subject) => self.comparing.choose(0, subject),
+            Action::ShowTuned => {
+                self.comparing.choose(0, Subject::Result);
+                self.comparing.choose(1, Subject::Tuned);
+            }
             Action::SwapSides => self.comparing.subjects.reverse(),
             Action::StepSnapshot(steps) => self.comparing.step_through_snapshots(steps, &self.document),
             Action::Loupe => toggle(&mut self.comparing.loupe),
@@ -112,7 +116,7 @@ impl App {
                 }
             }
             Action::DeleteSnapshot(index) => {
-                self.document.entry_mut().map(|entry| entry.snapshots.remove(index));
+                self.document.delete_snapshot(index);
                 self.comparing.subjects = Subject::USUAL;
             }
             Action::ClearReference => self.document.reference = None,
@@ -162,6 +166,7 @@ impl App {
             Message::ReferenceRead(source, side, asset)
                 if self.document.entry().is_some_and(|entry| entry.source.family() == source) =>
             {
+                self.notices.clear();
                 asset.note.iter().for_each(|note| self.notices.tell(note.clone()));
                 self.document.reference = Some(asset);
                 side.into_iter().for_each(|side| self.comparing.choose(side, Subject::File));
@@ -269,6 +274,13 @@ impl App {
             new.take_over_from(old);
         }
         Ok(())
+    }
+
+    pub(super) fn give_up_device(&mut self, failure: &str) {
+        self.notices.error(format!("{failure}. The status bar can choose the device again."));
+        self.device = (Choice::Cpu, false);
+        self.use_device(None).unwrap_or_else(|error| self.notices.error(error));
+        self.tasks.context.request_repaint();
     }
 
     fn pick(&mut self, purpose: Purpose) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use egui::{CentralPanel, Margin, Panel, RichText, Ui};
+use egui::{CentralPanel, Key, Margin, Panel, RichText, Ui};
 use lucide_icons::Icon;
 
 use super::actions::{Action, Actions};
@@ -29,6 +29,7 @@ use super::tune::{AutoTune, Drawer, Sweeping};
 use super::{Launch, histogram, pair_bar, sources, stack, status, theme, timing, toolbar, widgets};
 use crate::compute::opencl::KernelFolder;
 use crate::devices::{Choice, Survey};
+use crate::display;
 use crate::filters::Value;
 use crate::filters::interpolation::{METHOD, Method};
 use crate::pixels::Size;
@@ -40,6 +41,12 @@ const SAMPLE_FILTER: &str = "guided:radius=6,eps=0.01";
 
 /// After this, the window says that the picture is out of date.
 const LONG_WAIT: Duration = Duration::from_millis(700);
+
+/// Other keys are not waited for: one that goes down as `?` and up as `/` would count as held for ever.
+const STEPPING_KEYS: [Key; 6] =
+    [Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown, Key::Comma, Key::Period];
+/// In a lower window, the profile and a drawer together would leave no room for the picture.
+const ROOM_FOR_TWO_PLOTS: f32 = 800.0;
 
 pub struct App {
     document: Document,
@@ -66,6 +73,8 @@ pub struct App {
     /// They were opened together with pictures, and wait for those.
     recipes_to_load: Vec<PathBuf>,
     is_picking: bool,
+    /// The user has asked to close the window, which waits for exports.
+    is_closing: bool,
     /// What was being edited when the file dialog opened.
     picking_for: Option<Request>,
     shows_keys: bool,
@@ -117,6 +126,7 @@ impl App {
             files_opening: 0,
             recipes_to_load: Vec::new(),
             is_picking: false,
+            is_closing: false,
             picking_for: None,
             shows_keys: false,
             shows_welcome: shows_sample,
@@ -150,7 +160,7 @@ impl App {
         });
         Panel::left("sources").exact_size(132.0).resizable(false).frame(padded(theme::MARGIN)).show(ui, |ui| {
             if let Some(count) = self.document.entry().map(|entry| entry.snapshots.len()) {
-                let height = (34.0 + (count as f32 * 102.0).max(46.0)).min(ui.available_height() * 0.6);
+                let height = (38.0 + (count as f32 * 102.0).max(46.0)).min(ui.available_height() * 0.6);
                 let panel = Panel::bottom("snapshots")
                     .exact_size(height)
                     .frame(theme::panel(Margin { top: 6, ..Margin::ZERO }));
@@ -201,6 +211,7 @@ impl App {
         let frame = theme::panel(Margin::symmetric(theme::MARGIN, 6));
         self.comparing.drop_lost_subjects(&self.document, live);
         self.drawer.take_if(|_| self.document.entry().is_none());
+        let had_drawer = widgets::before(ui, "drawer", self.drawer) == Some(self.drawer);
         let drawer = Panel::bottom("drawer").exact_size(164.0).frame(frame);
         match self.drawer {
             Some(Drawer::Sweep) => {
@@ -210,7 +221,7 @@ impl App {
             Some(Drawer::AutoTune) => {
                 drawer.show(ui, |ui| self.auto_tune.drawer(ui, &mut self.document, live, &self.tasks, actions)).inner?
             }
-            None => {}
+            None => self.document.tuned = None,
         }
         self.sweeping.stop();
         if self.document.entry().is_none() {
@@ -220,6 +231,11 @@ impl App {
             Panel::top("comparison")
                 .frame(frame)
                 .show(ui, |ui| compare::bar::show(ui, &mut self.comparing, &self.document, live, actions));
+        }
+        if self.drawer.is_some() && ui.content_rect().height() < ROOM_FOR_TWO_PLOTS && self.comparing.profile.is_some()
+        {
+            (self.drawer, self.comparing.profile) =
+                if had_drawer { (None, self.comparing.profile.take()) } else { (self.drawer, None) };
         }
         let sides = self.comparing.shown(&self.document, live);
         if let Some(profile) = &mut self.comparing.profile {
@@ -266,8 +282,16 @@ impl App {
         if let Some(wanted_size) = wanted_size {
             // A crop may be changing, and the picture at hand is placed by its own size.
             let size = live.preview.as_ref().map_or(wanted_size, |preview| preview.value.size);
-            if let Err(error) = self.result(ui, size, live) {
-                self.notices.error(error);
+            match self.result(ui, size, live).map_err(|error| error.downcast::<display::Error>().map(|error| *error)) {
+                Err(Ok(display::Error::Compute(error))) => {
+                    let error = error.into();
+                    if !live.has_failed_with(&error) {
+                        self.notices.error(error);
+                    }
+                }
+                Err(Ok(error)) => self.notices.error(error),
+                Err(Err(error)) => self.notices.error(error),
+                Ok(()) => {}
             }
             live.note_drawn();
         } else if self.files_opening == 0 {
@@ -297,6 +321,20 @@ impl App {
                 && notice(ui, Icon::MousePointer2, theme::ACCENT, &tool.hint(), |ui| ui.button("Done").clicked())
             {
                 self.document.focus.put_down_tool();
+            }
+            if self.is_closing {
+                let text = "The window closes once the export is finished or cancelled.";
+                self.is_closing = !notice(ui, Icon::Hourglass, theme::ACCENT, text, |ui| ui.button("Stay").clicked());
+            }
+            if let Some((_, snapshot)) = &self.document.deleted_snapshot {
+                let buttons = |ui: &mut Ui| {
+                    [ui.button("Bring it back").clicked(), widgets::icon_button(ui, Icon::X, "Dismiss").clicked()]
+                };
+                match notice(ui, Icon::Trash, theme::ACCENT, &format!("{} is deleted.", snapshot.name), buttons) {
+                    [true, _] => self.document.bring_back_snapshot(),
+                    [_, true] => self.document.deleted_snapshot = None,
+                    _ => {}
+                }
             }
             if self.files_opening > 0 {
                 notice(ui, Icon::FolderOpen, theme::ACCENT, "Opening…", |_| ());
@@ -370,10 +408,14 @@ impl eframe::App for App {
             .frame(egui::Frame::new().fill(theme::CANVAS))
             .show(ui, |ui| self.picture(ui, &mut live, &mut actions));
         self.dialogs(ui, &live, &mut actions);
+        let failure = live.failure.take();
         self.live = Some(live);
+        failure.into_iter().for_each(|failure| self.give_up_device(&failure));
 
         // One drag, one held key or one spell of playing is one step to undo.
-        if !self.player.is_playing() && ui.input(|input| !input.pointer.any_down() && input.keys_down.is_empty()) {
+        if !self.player.is_playing()
+            && ui.input(|input| !input.pointer.any_down() && !STEPPING_KEYS.iter().any(|key| input.key_down(*key)))
+        {
             self.document.save(false);
         }
         self.document.problems.drain(..).for_each(|problem| self.notices.error(format!("Edits: {problem}")));
@@ -381,6 +423,15 @@ impl eframe::App for App {
             self.perform(action);
             self.document.drop_lost_focus();
             ui.request_repaint();
+        }
+        if !self.exports.is_empty() && ui.input(|input| input.viewport().close_requested()) {
+            ui.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+            self.is_closing = true;
+            ui.request_repaint();
+        } else if self.is_closing && self.exports.is_empty() {
+            // A failure must not go unseen.
+            self.is_closing = false;
+            (!self.notices.has_errors()).then(|| self.perform(Action::Quit));
         }
         let title = self.document.entry().map_or("Lightbench".into(), |entry| format!("{} – Lightbench", entry.name()));
         if title != self.title {

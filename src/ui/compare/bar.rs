@@ -76,6 +76,9 @@ fn chooser(
 }
 
 fn figures(ui: &mut Ui, comparing: &Comparing, live: &Live, actions: &mut Actions) {
+    if let Some(remark) = comparing.sides.as_ref().and_then(|sides| sides.remark.as_ref()) {
+        return drop(ui.add(egui::Label::new(widgets::note(remark)).truncate()));
+    }
     let errors = comparing.sides.as_ref().and_then(super::Sides::errors);
     let is_exact = live.preview.as_ref().is_some_and(|preview| live.is_current(preview));
     let is_current = is_exact && errors.is_some_and(|(_, is_current)| is_current);

@@ -93,10 +93,14 @@ impl Comparing {
 
     pub fn drop_lost_subjects(&mut self, document: &Document, live: &Live) {
         let offered = Subject::all(document, live);
+        let before = self.subjects;
         for (subject, usual) in self.subjects.iter_mut().zip(Subject::USUAL) {
             if !offered.contains(subject) {
                 *subject = usual;
             }
+        }
+        if self.subjects != before && self.subjects[0] == self.subjects[1] {
+            self.subjects = Subject::USUAL;
         }
     }
 

@@ -20,6 +20,8 @@ pub struct Sides {
     pub difference: Option<(Arc<Layer>, Legend)>,
     errors: Option<Ticketed<Errors>>,
     pub problem: Option<String>,
+    /// Why there are no figures, although both sides can be shown.
+    pub remark: Option<String>,
 }
 
 impl Comparing {
@@ -80,6 +82,7 @@ impl Sides {
             difference: None,
             errors: None,
             problem: None,
+            remark: None,
         })
     }
 
@@ -87,11 +90,11 @@ impl Sides {
         match outcome {
             _ if ticket < self.first_ticket => {}
             Ok(compared) => {
-                self.problem = compared.objection();
+                (self.problem, self.remark) = (None, compared.objection());
                 self.difference =
-                    compared.difference.clone().or(self.difference.take()).filter(|_| self.problem.is_none());
+                    compared.difference.clone().or(self.difference.take()).filter(|_| self.remark.is_none());
                 let errors = compared.errors.map(|value| Ticketed { ticket, value });
-                self.errors = errors.or(self.errors.take()).filter(|_| self.problem.is_none());
+                self.errors = errors.or(self.errors.take()).filter(|_| self.remark.is_none());
                 self.latest = Some(*compared);
             }
             Err(error) => {
@@ -122,7 +125,7 @@ impl Sides {
     }
 
     fn forget(&mut self) {
-        (self.submitted, self.latest, self.difference, self.errors, self.problem) = Default::default();
+        (self.submitted, self.latest, self.difference, self.errors, self.problem, self.remark) = Default::default();
         self.first_ticket = next_ticket();
     }
 }

@@ -14,6 +14,10 @@ pub enum Subject {
     Result,
     /// The same, as the CPU back end makes it.
     Cpu,
+    /// Of a pair: 0 or 1.
+    Frame(usize),
+    /// What auto-tune has found.
+    Tuned,
     /// What the step at this index hands on.
     After(usize),
     Stage(Owner, Stage),
@@ -28,6 +32,8 @@ impl Subject {
     pub fn all(document: &Document, live: &Live) -> Vec<Self> {
         let mut all = Self::USUAL.to_vec();
         all.extend((!live.reader.device.is_cpu()).then_some(Self::Cpu));
+        all.extend(document.tuned.as_ref().map(|_| Self::Tuned));
+        all.extend([0, 1].map(Self::Frame).into_iter().filter(|_| document.is_pair()));
         let of_pair = INTERPOLATION.stages.iter().filter(|_| document.is_pair());
         all.extend(of_pair.map(|stage| Self::Stage(Owner::Interpolation, *stage)));
         for (index, step) in document.history.current.steps.iter().enumerate() {
@@ -52,6 +58,8 @@ impl Subject {
             Self::Original => "Original".into(),
             Self::Result => document.focus.stage.map_or("Result", |(_, stage)| stage.label).into(),
             Self::Cpu => "CPU result".into(),
+            Self::Frame(index) => ["First frame", "Second frame"][index].into(),
+            Self::Tuned => "Tuned".into(),
             Self::After(index) => format!("After {}", document.title_of(Owner::Step(index)).to_lowercase()),
             Self::Stage(owner, stage) => format!("{}: {}", document.title_of(owner), stage.label.to_lowercase()),
             Self::Snapshot(index) => document.snapshot(index).map(|snapshot| snapshot.name.clone()).unwrap_or_default(),
@@ -71,7 +79,8 @@ impl Subject {
 
     /// Every side has the result's crop, so that the two line up. `result` is the document's request.
     pub fn request(self, result: &Request, document: &Document) -> Result<Request, SourceError> {
-        let mut recipe = document.history.current.clone();
+        let mut recipe =
+            document.tuned.as_ref().filter(|_| self == Self::Tuned).unwrap_or(&document.history.current).clone();
         if let Some(snapshot) = if let Self::Snapshot(index) = self { document.snapshot(index) } else { None } {
             recipe.take_filters_from(&snapshot.recipe);
         }
@@ -81,7 +90,8 @@ impl Subject {
             Self::Original => request = result.of_original(),
             Self::After(index) => request.recipe.truncate(index + 1),
             Self::Stage(owner, stage) => request = request.of_stage(owner, stage),
-            Self::Snapshot(_) => {}
+            Self::Snapshot(_) | Self::Tuned => {}
+            Self::Frame(index) => request.recipe = request.recipe.unfiltered().at_theta(index as f64),
             Self::File => {
                 return document.reference.as_ref().map_or(Ok(request), |reference| result.of_reference(reference));
             }

@@ -63,7 +63,10 @@ impl Running {
                 Event::Note(_) => {}
                 Event::Failed(error) => to_window.send(Message::Failed(error.to_string())),
             });
-            engine.into_inner().iter_mut().for_each(Engine::free_caches);
+            if let Ok(mut engine) = engine.into_inner() {
+                engine.failure().into_iter().for_each(|failure| to_window.send(Message::Failed(format!("{failure}."))));
+                engine.free_caches();
+            }
             done.store(FINISHED, Ordering::Relaxed);
             match outcome {
                 Err(error) if error.is_cancellation() => Message::Done("The export was cancelled.".into()),

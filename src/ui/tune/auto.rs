@@ -7,9 +7,10 @@ use egui_plot::{Line, Points};
 
 use super::{Drawer, columns, knob_menu, knobs, reference_row, row};
 use crate::compute::Cancel;
+use crate::recipe::Recipe;
 use crate::render;
 use crate::tuning::{Fit, Knob, Metric, Rig, Run, Span};
-use crate::ui::actions::Actions;
+use crate::ui::actions::{Action, Actions};
 use crate::ui::document::Document;
 use crate::ui::live::{Live, next_ticket};
 use crate::ui::tasks::{Message, Tasks};
@@ -66,7 +67,8 @@ impl AutoTune {
         tasks: &Tasks,
         actions: &mut Actions,
     ) -> render::Result<()> {
-        let all = knobs(document);
+        let all =
+            Vec::from_iter(knobs(document).into_iter().filter(|knob| !knob.is_of_crop(&document.history.current)));
         self.chosen.take_if(|chosen| chosen.iter().any(|knob| !all.contains(knob)));
         let is_lost = |fit: &Fit| {
             fit.spans.iter().any(|span| !all.contains(&span.knob))
@@ -77,14 +79,14 @@ impl AutoTune {
         let (mut chosen, mut is_started) = (self.chosen.clone().unwrap_or_else(|| usual.clone()), false);
         let can_start = !chosen.is_empty() && document.reference.is_some();
 
+        let tuned = self.search.as_ref().and_then(|search| search.outcome(&document.history.current));
+        actions.push_if(tuned.is_some() && document.tuned.is_none(), Action::ShowTuned);
+        document.tuned.clone_from(&tuned);
         Drawer::AutoTune.header(ui, &self.status(all.is_empty(), document.reference.is_some()), actions, |ui, _| {
             let search = self.search.as_ref();
-            let best = search
-                .filter(|search| search.thread.is_none())
-                .and_then(|search| Some((search, search.fit.best(&search.runs)?)));
-            let accept = if best.is_some() { widgets::primary_button("Accept") } else { Button::new("Accept") };
-            if let (true, Some((search, best))) = (ui.add_enabled(best.is_some(), accept).clicked(), best) {
-                search.fit.apply(&best.numbers, &mut document.history.current);
+            let accept = if tuned.is_some() { widgets::primary_button("Accept") } else { Button::new("Accept") };
+            if let (true, Some(tuned)) = (ui.add_enabled(tuned.is_some(), accept).clicked(), &tuned) {
+                document.history.current.clone_from(tuned);
             }
             match search.filter(|search| search.thread.is_some()) {
                 Some(running) if ui.button("Cancel").clicked() => running.cancel.cancel(),
@@ -104,7 +106,10 @@ impl AutoTune {
                     |ui| {
                         knob_menu(ui, document, |ui, knob| {
                             let mut is_on = chosen.contains(&knob);
-                            if ui.checkbox(&mut is_on, knob.param.label).changed() {
+                            if ui
+                                .add_enabled(all.contains(&knob), egui::Checkbox::new(&mut is_on, knob.param.label))
+                                .changed()
+                            {
                                 chosen = all
                                     .iter()
                                     .copied()
@@ -162,6 +167,13 @@ impl Search {
         Self { ticket, fit, runs: Vec::new(), cancel, thread: Some(thread), problem: None }
     }
 
+    /// `recipe` with the best settings, once the search has ended and unless it has them already.
+    fn outcome(&self, recipe: &Recipe) -> Option<Recipe> {
+        let mut tuned = recipe.clone();
+        self.fit.apply(&self.fit.best(&self.runs).filter(|_| self.thread.is_none())?.numbers, &mut tuned);
+        (tuned != *recipe).then_some(tuned)
+    }
+
     fn summary(&self, ui: &mut Ui) {
         let Self { fit, runs, .. } = self;
         if let Some(problem) = &self.problem {
@@ -205,7 +217,7 @@ impl Search {
             ui,
             &format!("{} of each run", metric.label()),
             [&|run| format!("{run:.0}"), &score],
-            |plot| plot.include_x(10),
+            |plot| plot.include_x(10).set_margin_fraction(egui::vec2(0.03, 0.15)),
             |plot| {
                 plot.points(Points::new("Run", Vec::from_iter(scores)).color(plot::COLOURS[0]).radius(1.8));
                 plot.line(Line::new("Best so far", Vec::from_iter(best)).color(plot::COLOURS[1]).width(1.5));

@@ -5,7 +5,7 @@ use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, W
 use lucide_icons::Icon;
 
 use super::Sweeping;
-use crate::export::Grid;
+use crate::export::{Grid, Marker};
 use crate::render;
 use crate::tuning::{Sweep, Window};
 use crate::ui::canvas::Canvas;
@@ -114,7 +114,7 @@ impl Sweeping {
                 };
                 let area = Rect::from_min_max(placement.point_of(corner(0.0)), placement.point_of(corner(1.0)));
                 painter.image(texture.id(), area, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-                overlays::points(&painter, &tile.points, placement);
+                overlays::points(&painter, &tile.points, placement, Marker::size_in_tile(step));
             }
             Some((texture, _)) => sources::thumbnail(ui, texture, visible),
             None => {}
@@ -125,8 +125,17 @@ impl Sweeping {
 
         let is_best = grid.is_complete() && grid.best(self.metric) == Some(index);
         let font = FontId::proportional(if cell.width() < 135.0 { 9.5 } else { 10.5 });
-        let text = Rect::from_center_size(visible.center(), vec2(visible.width().max(cell.width().min(140.0)), 0.0));
+        let text =
+            Rect::from_center_size(visible.center(), vec2(visible.width().max((cell.width() - GAP).min(170.0)), 0.0));
+        let width =
+            |line: &[String; 2]| ui.painter().layout_no_wrap(line.join("   "), font.clone(), theme::TEXT).size().x;
+        // The drawer names the parameters too, so in a narrow tile the values stand alone.
+        let has_names = (0..grid.slots.len())
+            .step_by(grid.sweep.across() + 1)
+            .flat_map(|tile| grid.caption(tile, self.metric))
+            .all(|line| width(&line) <= text.width());
         for ([left, right], line) in grid.caption(index, self.metric).into_iter().zip([0.0, LINE]) {
+            let left = if has_names { &left } else { left.rsplit(' ').next().unwrap_or_default() };
             let (y, is_score) = (visible.bottom() + 4.0 + line, line > 0.0);
             let colour = if is_best && is_score { theme::ACCENT } else { theme::TEXT_SECONDARY };
             let figure = ui.painter().text(pos2(text.right(), y), Align2::RIGHT_TOP, right, font.clone(), colour);
