@@ -34,20 +34,7 @@ def seconds_and_megabytes(command: list[str], folder: str) -> tuple[float, float
 
 
 def photo_job(program: Path, photo: Path) -> None:
-    commands = {
-        "Lightbench": [
-            str(program),
-            "apply",
-            "in.jpg",
-            "-o",
-            "out.jpg",
-            "--overwrite",
-            "-f",
-            "guided",
-            "--device",
-            "cpu",
-        ]
-    }
+    commands = {"Lightbench": [str(program), *"apply in.jpg -o out.jpg --overwrite -f guided --device cpu".split()]}
     if optional("cv2.ximgproc"):
         commands["OpenCV"] = [sys.executable, "-c", WITH_OPENCV]
     if has("gmic"):
@@ -71,36 +58,18 @@ def frames_of(path: str) -> list[cv2.typing.MatLike]:
 
 def video_job(program: Path, video: Path) -> None:
     """Every other frame is dropped and made again, so that the made ones have a truth. Nothing is encoded."""
+    own_options = "apply half.y4m -o out.y4m --overwrite --fps 50 --method fast --device cpu".split()
+    peer = [*FFMPEG, "-i", "half.y4m", "-vf"]
     commands = {
-        "Lightbench, `fast`": [
-            str(program),
-            "apply",
-            "half.y4m",
-            "-o",
-            "out.y4m",
-            "--overwrite",
-            "--fps",
-            "50",
-            "--method",
-            "fast",
-            "--device",
-            "cpu",
-        ],
-        "ffmpeg `minterpolate`": [*FFMPEG, "-i", "half.y4m", "-vf", "minterpolate=fps=50", "out.y4m"],
-        "the same, best settings": [
-            *FFMPEG,
-            "-i",
-            "half.y4m",
-            "-vf",
-            "minterpolate=fps=50:mc_mode=aobmc:me_mode=bidir:vsbmc=1",
-            "out.y4m",
-        ],
+        "Lightbench, `fast`": [str(program), *own_options],
+        "ffmpeg `minterpolate`": [*peer, "minterpolate=fps=50", "out.y4m"],
+        "the same, best settings": [*peer, "minterpolate=fps=50:mc_mode=aobmc:me_mode=bidir:vsbmc=1", "out.y4m"],
     }
     print_head(f"{video.name} to twice its frame rate", "program", "frames/s", "mean error", "dB", "ratio")
     with tempfile.TemporaryDirectory() as folder:
-        for name, options in [("all", ["-r", "50"]), ("half", ["-vf", "framestep=2"])]:
-            source = ["-r", "50", "-i", str(video.resolve())]
-            subprocess.run([*FFMPEG, *source, *options, "-pix_fmt", "yuv420p", f"{name}.y4m"], cwd=folder, check=True)
+        whole = ["-i", str(video.resolve()), *"-vf settb=1/50,setpts=N -r 50 -pix_fmt yuv420p all.y4m".split()]
+        for options in whole, "-i all.y4m -vf framestep=2 half.y4m".split():
+            subprocess.run([*FFMPEG, *options], cwd=folder, check=True)
         truth, own = frames_of(f"{folder}/all.y4m"), 0.0
         for name, command in commands.items():
             seconds, _ = seconds_and_megabytes(command, folder)

@@ -36,7 +36,7 @@ INLINE void filter_tile(global const float *source, global const float *guide, S
     const int chunks = 2 * radius / CHUNK + 1;
     for (int chunk = 0; chunk < chunks * chunks; chunk++) {
         const int2 offset = (int2)(chunk % chunks, chunk / chunks) * CHUNK - radius;
-        const int2 count = min(radius + 1 - offset, CHUNK);
+        const int2 count = min(radius + 1 - offset, (int2)(CHUNK));
         barrier(CLK_LOCAL_MEM_FENCE);
         _Pragma("unroll 4") for (int at = lane; at < STAGED_WIDTH * (HEIGHT + count.y - 1); at += GROUP) {
             const int index = clamped_index(shape, corner + offset + (int2)((uint)at % STAGED_WIDTH, (uint)at / STAGED_WIDTH));

@@ -6,7 +6,7 @@ kernel void local_statistics(global const ulong2 *restrict sums, Input grey, Sha
                              int measure, float k, Output output) {
     const int2 pixel = own_pixel();
     if (!is_inside(shape, pixel)) return;
-    const int2 from = max(pixel - radius, 0), to = min(pixel + radius + 1, (int2)(shape.width, shape.height));
+    const int2 from = max(pixel - radius, (int2)(0)), to = min(pixel + radius + 1, (int2)(shape.width, shape.height));
     const int pitch = shape.width + 1, count = (to.x - from.x) * (to.y - from.y);
     const ulong2 window = sums[to.y * pitch + to.x] - sums[to.y * pitch + from.x] - sums[from.y * pitch + to.x] +
                           sums[from.y * pitch + from.x];

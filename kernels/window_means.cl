@@ -114,6 +114,8 @@ INLINE void walk_strip(Job job, int radius, int2 tile, global const float *gaps,
     global const float *gap =
         gap_width > 0 && lane == HALF_GROUP ? gaps + get_group_id(0) * job.shape.height * VALUES : 0;
 
+    // Segments reach past the end of a line, for sums that no pixel uses.
+    for (int i = lane; i < LINES * (PITCH - GROUP); i += GROUP) lines[i % LINES * PITCH + GROUP + i / LINES] = 0.0f;
     float sums[VALUES], errors[VALUES], entering[ROWS][INPUTS], leaving[ROWS][INPUTS];
     UNROLL for (int i = 0; i < VALUES; i++) sums[i] = errors[i] = 0.0f;
     const int primed = min(top + radius, job.shape.height);

@@ -45,7 +45,3 @@ impl From<opencl3::error_codes::ClError> for Error {
         }
     }
 }
-
-pub fn knob(name: &str, usual: usize) -> usize {
-    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
-}

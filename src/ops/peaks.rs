@@ -9,6 +9,8 @@ use crate::{kernel_source, vectorised};
 pub const OVERLAP: usize = 1;
 /// Pixels that one work-item looks at.
 const RUN: usize = 4;
+/// Peaks that are fetched in less time than a search takes.
+const FEW: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -19,32 +21,48 @@ pub struct Peak {
 }
 
 /// The `limit` strongest peaks above `threshold` within `part`, in no order.
-pub fn peaks(on: &Backend, plane: &Planes, part: Region, threshold: f32, limit: usize) -> Result<Vec<Peak>> {
+pub fn peaks(on: &Backend, plane: &Planes, part: Region, mut threshold: f32, limit: usize) -> Result<Vec<Peak>> {
     let mut found = match on {
         Backend::Cpu(cpu) => {
-            let bands = part.tiles(band_of(part.size)).collect();
-            cpu.map("peaks", bands, |band| vectorised!(simd => search(simd, plane.rows(), band, threshold)))?.concat()
+            let search = |band| vectorised!(simd => search(simd, plane.rows(), band, threshold, limit));
+            cpu.map("peaks", part.tiles(band_of(part.size)).collect(), search)?.concat()
         }
         Backend::OpenCl(cl) => {
             // No two peaks touch, so there is at most one in each block of two by two.
             let (mut count, found) = (on.buffer::<u32>(1)?, on.buffer::<Peak>(part.size.reduced(2).area())?);
-            cl.clear(&mut count)?;
-            cl.kernel(kernel_source!("peaks"), "peaks", &[("RUN", RUN)])?.moving(plane.buffer().bytes()).run(
-                Size::new(part.size.width, part.size.height.div_ceil(RUN)),
-                &[plane, &plane.shape(), &part, &threshold, &count, &found],
-            )?;
-            on.download(&found, on.download::<u32>(&count, 1)?[0] as usize)?
+            loop {
+                cl.clear(&mut count)?;
+                cl.kernel(kernel_source!("peaks"), "peaks", &[("RUN", RUN)])?.moving(plane.buffer().bytes()).run(
+                    Size::new(part.size.width, part.size.height.div_ceil(RUN)),
+                    &[plane, &plane.shape(), &part, &threshold, &count, &found],
+                )?;
+                let count = on.download::<u32>(&count, 1)?[0] as usize;
+                // Searching again above the strongest of a sample is quicker than fetching a great many.
+                let sample = (count * limit).isqrt().max(FEW);
+                let raised = (count > 3 * sample).then(|| on.download(&found, sample)).transpose()?;
+                match raised.and_then(|mut sample| keep_strongest(&mut sample, limit)) {
+                    Some(raised) if raised > threshold => threshold = raised,
+                    _ => break on.download(&found, count)?,
+                }
+            }
         }
     };
-    if found.len() > limit {
-        found.select_nth_unstable_by_key(limit, |peak| (!peak.value.abs().to_bits(), peak.y, peak.x));
-        found.truncate(limit);
-    }
+    keep_strongest(&mut found, limit);
     Ok(found)
 }
 
+/// If any are dropped, gives a threshold that every peak as strong as those kept is above.
+fn keep_strongest(found: &mut Vec<Peak>, limit: usize) -> Option<f32> {
+    (found.len() > limit).then(|| {
+        found.select_nth_unstable_by_key(limit, |peak| (!peak.value.abs().to_bits(), peak.y, peak.x));
+        let strongest_dropped = found[limit].value.abs();
+        found.truncate(limit);
+        strongest_dropped.next_down()
+    })
+}
+
 #[inline(always)]
-fn search<S: Simd>(simd: S, plane: Rows, band: Region, threshold: f32) -> Vec<Peak> {
+fn search<S: Simd>(simd: S, plane: Rows, band: Region, mut threshold: f32, limit: usize) -> Vec<Peak> {
     let mut found = Vec::new();
     for y in band.rows() {
         let row = plane.row(0, y);
@@ -57,6 +75,9 @@ fn search<S: Simd>(simd: S, plane: Rows, band: Region, threshold: f32) -> Vec<Pe
                     found.push(Peak { x: x as u32, y: y as u32, value: row[x] });
                 }
             }
+        }
+        if found.len() > 2 * limit {
+            threshold = keep_strongest(&mut found, limit).unwrap_or(threshold);
         }
     }
     found

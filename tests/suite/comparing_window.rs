@@ -212,6 +212,7 @@ fn timings_give_each_kernel_s_share_of_the_bandwidth_and_export() {
     window.wait_for("as fast");
     window.click("Show timing details");
     window.wait_for("GB/s");
+    window.harness.run_steps(5);
     window.click("Export the timings…");
     window.give_path("times.json");
     window.wait_for("times.json");

@@ -1,9 +1,11 @@
 //! The points that `corners` finds.
 
+use lightbench::ops::peaks::{Peak, peaks};
+use lightbench::ops::samples::unpack;
 use lightbench::pixels::{Picture, Point, Size};
 use lightbench::render::Engine;
 
-use crate::scenes::photo;
+use crate::scenes::{noise, photo};
 use crate::support::*;
 
 fn find(engine: &mut Engine, picture: &Picture, spec: &str) -> Vec<Point> {
@@ -61,5 +63,24 @@ fn a_straight_edge_has_no_corners() {
     let edge = Picture::from_fn(Size::new(60, 40), 1, |x, _, _| f32::from(x > 23));
     for mut engine in engines() {
         assert_eq!(find(&mut engine, &edge, "corners:factor=100,threshold=1e-6"), []);
+    }
+}
+
+#[test]
+fn a_limit_keeps_the_strongest_of_very_many_peaks_even_among_equals() {
+    let size = Size::new(700, 600);
+    for levels in [1e6, 20.0] {
+        let picture = Picture::from_fn(size, 1, |x, y, _| (noise(x as i64, y as i64, 0) * levels).round());
+        for engine in engines() {
+            let plane = unpack(engine.backend(), &picture, size.whole(), 1).unwrap().colour;
+            let sorted = |limit| {
+                let mut found = peaks(engine.backend(), &plane, size.whole(), 0.0, limit).unwrap();
+                found.sort_by_key(|Peak { x, y, value }| (-*value as i32, *y, *x));
+                found
+            };
+            let all = sorted(size.area());
+            assert!(all.len() > 30_000);
+            assert_eq!(sorted(50), all[..50]);
+        }
     }
 }

@@ -92,7 +92,7 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
             matrix.replace("bt601", "smpte170m").replace("bt2020", "bt2020nc")
         );
         let options = format!(
-            "-vf scale=out_color_matrix={matrix}:out_range={range} {} {LOSSLESS} in.mp4",
+            "-vf scale=out_color_matrix={matrix}:out_range={range} -chroma_sample_location center {} {LOSSLESS} in.mp4",
             if is_tagged { &tags } else { "" }
         );
         folder.film((0..3).map(|frame| scenery(1, 2.0 * frame as f32)), &options);
@@ -110,8 +110,9 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
         let [before, after] = ["in.mp4", "out.mp4"].map(|name| folder.probe(name)["streams"][0].clone());
         assert!(!is_tagged || before["color_range"] == after["color_range"]);
         assert_eq!(before["color_space"], after["color_space"]);
-        let (real, all) = (folder.frames("in.mp4", "rgb24"), folder.frames("out.mp4", "rgb24"));
-        assert!(apart(&real[1], &all[2]) < 1.0, "{matrix} {range}");
+        folder.ffmpeg("-i in.mp4 -i out.mp4 -map 0 -frames:v 1 before.png -map 1 -frames:v 1 after.png");
+        assert!(blocks("before.png").largest_error(&blocks("after.png")) < 1.0, "{matrix} {range}");
+        let all = folder.frames("out.mp4", "rgb24");
         for channel in 0..3 {
             let mean = |frame: usize| {
                 all[frame].iter().skip(channel).step_by(3).map(|level| f64::from(*level)).sum::<f64>()

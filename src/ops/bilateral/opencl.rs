@@ -2,7 +2,7 @@
 
 use super::Weighting;
 use crate::compute::opencl::OpenCl;
-use crate::compute::{Planes, Result, knob};
+use crate::compute::{Planes, Result};
 use crate::kernel_source;
 use crate::pixels::Size;
 
@@ -19,20 +19,17 @@ pub(super) fn run(cl: &OpenCl, weighting: Weighting, source: &Planes, guide: &Pl
     let (size, guides, channels, is_self) =
         (source.size(), guide.channels(), source.channels(), source.is_same_as(guide));
     let planes = if is_self { guides } else { guides + channels };
-    let run = knob("RUN", RUN);
-    let tile_for = |group: usize| Size::new(TILE_WIDTH, group / TILE_WIDTH * run);
+    let tile_for = |group: usize| Size::new(TILE_WIDTH, group / TILE_WIDTH * RUN);
     let kernel = |name, defines: &[_]| cl.kernel(kernel_source!("bilateral"), name, defines);
     let (by_distance, (group, defines)) = cl.fit_group("bilateral", |group| {
         let tile = tile_for(group);
         let bytes = |chunk: &usize| planes * (tile.width + chunk - 1) * (tile.height + chunk - 1) * size_of::<f32>();
         // Smaller chunks are a last resort, after smaller groups.
         let chunks = if group > 2 * TILE_WIDTH { &CHUNKS[..1] } else { &CHUNKS };
-        let Some(&chunk) =
-            chunks.iter().find(|chunk| bytes(chunk) <= cl.device().local_memory).filter(|_| group <= knob("DG", 256))
-        else {
+        let Some(&chunk) = chunks.iter().find(|chunk| bytes(chunk) <= cl.device().local_memory) else {
             return Ok(None);
         };
-        let shape = [("GROUP", group), ("WIDTH", TILE_WIDTH), ("RUN", run), ("CHUNK", chunk)];
+        let shape = [("GROUP", group), ("WIDTH", TILE_WIDTH), ("RUN", RUN), ("CHUNK", chunk)];
         let defines = [&shape[..], &[("GUIDES", guides), ("CHANNELS", channels), ("SELF", is_self.into())]].concat();
         Ok(Some((kernel("bilateral_by_distance", &defines)?, (group, defines))))
     })?;

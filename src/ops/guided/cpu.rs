@@ -8,6 +8,7 @@ use crate::compute::cpu::Cpu;
 use crate::compute::simd::*;
 use crate::compute::{Backend, Cancel, Planes, Result, Rows, RowsMut};
 use crate::ops::window_means::{SlidingMeans, clipped_share};
+use crate::pixels::Size;
 use crate::vectorised;
 
 /// Values are centred on zero, where `f32` has the most precision left for a small variance.
@@ -16,8 +17,8 @@ const BRIGHTEST_GUIDE: f32 = 100.0;
 const LEAST_DAMPING: f32 = 1e-6;
 /// The rows of a tile this wide stay in the cache. Large radii take wider ones to repeat less.
 const CACHED_WIDTH: usize = 768;
-/// Below this radius, sending the coefficients through memory costs more than tiles that overlap.
-const LEAST_BANDED: usize = 144;
+/// What sending the coefficients through memory costs, beside tiles that repeat no work.
+const BANDED_COST: f32 = 2.5;
 
 pub(super) fn run(
     on: &Backend,
@@ -36,9 +37,8 @@ pub(super) fn run(
         factors: factors(model),
         cancel: cpu.cancel(),
     };
-    if settings.radius >= crate::compute::knob("BANDED", LEAST_BANDED)
-        && 6 * settings.radius > tile.height * crate::compute::knob("BT", 1)
-    {
+    let read = Size::new(tile.width + 4 * settings.radius, tile.height + 4 * settings.radius);
+    if read.area() as f32 > BANDED_COST * tile.area() as f32 {
         let run = if model.guides == 1 { banded::run::<1> } else { banded::run::<3> };
         return run(cpu, &job, &mut on.planes(output.size(), model.coefficients())?, output);
     }
