@@ -11,14 +11,18 @@
 #define HEIGHT (GROUP / WIDTH * RUN)
 #define STAGED_WIDTH (WIDTH + CHUNK - 1)
 #define STAGED_AREA (STAGED_WIDTH * (HEIGHT + CHUNK - 1))
-#define PLANES (SELF ? GUIDES : GUIDES + CHANNELS)
-#define SOURCE (PLANES - CHANNELS)
+#define SOURCE (SELF ? 0 : GUIDES)
+
+// The guide, then any other source, and then if there is room the guide's square. It is read in as few loads as may be.
+typedef struct __attribute__((aligned(4 * (PLANES & -PLANES)))) {
+    float planes[PLANES];
+} Staged;
 
 // The squared distance is |a|² - 2 a·b + |b|², and the centre's |a|² cancels when the weights are normalised.
 // `by_product` leaves it out, which halves the arithmetic for a weight. It is for flat patches, and for
 // guides that are bounded closely enough around a half for the weights to stay finite.
 INLINE void filter_tile(global const float *source, global const float *guide, Shape shape, int radius, float range_scale,
-                        float spatial_scale, int first_row, global float *output, local float (*staged)[STAGED_AREA],
+                        float spatial_scale, int first_row, global float *output, local Staged *staged,
                         const bool by_product) {
     const float middle = by_product ? 0.5f : 0.0f;
     const int lane = get_local_id(0);
@@ -40,33 +44,37 @@ INLINE void filter_tile(global const float *source, global const float *guide, S
         barrier(CLK_LOCAL_MEM_FENCE);
         _Pragma("unroll 4") for (int at = lane; at < STAGED_WIDTH * (HEIGHT + count.y - 1); at += GROUP) {
             const int index = clamped_index(shape, corner + offset + (int2)((uint)at % STAGED_WIDTH, (uint)at / STAGED_WIDTH));
-            UNROLL for (int c = 0; c < PLANES; c++)
-                staged[c][at] = c < GUIDES ? (guide[c * shape.plane + index] - middle) * range_scale : source[(c - GUIDES) * shape.plane + index];
+            Staged pixel = {{0.0f}};
+            UNROLL for (int c = 0; c < GUIDES; c++) {
+                pixel.planes[c] = (guide[c * shape.plane + index] - middle) * range_scale;
+                if (by_product) pixel.planes[PLANES - 1] = fma(pixel.planes[c], pixel.planes[c], pixel.planes[PLANES - 1]);
+            }
+            UNROLL for (int c = 0; c < (SELF ? 0 : CHANNELS); c++) pixel.planes[SOURCE + c] = source[c * shape.plane + index];
+            staged[at] = pixel;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
 
         for (int dx = 0; dx < count.x; dx++) {
             const int top = place.y * STAGED_WIDTH + place.x + dx;
             const float across = (offset.x + dx) * spatial_scale;
-            float column[RUN + CHUNK - 1][PLANES], squares[RUN + CHUNK - 1];
+            Staged column[RUN + CHUNK - 1];
             UNROLL for (int row = 0; row < RUN + CHUNK - 1; row++) {
                 const int dy = row - (RUN - 1);
                 if (dy >= count.y) break;
-                UNROLL for (int c = 0; c < PLANES; c++) column[row][c] = staged[c][top + row * STAGED_WIDTH];
-                squares[row] = 0.0f;
-                UNROLL for (int c = 0; c < GUIDES; c++) squares[row] = fma(column[row][c], column[row][c], squares[row]);
+                column[row] = staged[top + row * STAGED_WIDTH];
                 if (dy < 0) continue;
                 const float down = (offset.y + dy) * spatial_scale, spatial = fma(down, down, across * across);
                 UNROLL for (int i = 0; i < RUN; i++) {
-                    float distance = by_product ? squares[dy + i] : spatial;
+                    const float *other = column[dy + i].planes;
+                    float distance = by_product ? other[PLANES - 1] : spatial;
                     UNROLL for (int c = 0; c < GUIDES; c++) {
-                        const float difference = column[dy + i][c] - centre[i][c];
-                        distance = by_product ? fma(-centre[i][c], column[dy + i][c], distance) : fma(difference, difference, distance);
+                        const float difference = other[c] - centre[i][c];
+                        distance = by_product ? fma(-centre[i][c], other[c], distance) : fma(difference, difference, distance);
                     }
                     // Unlike native_exp2, this spends nothing on subnormal results. Its 10 bits are enough.
                     const float weight = half_exp2(-distance);
                     weights[i] += weight;
-                    UNROLL for (int c = 0; c < CHANNELS; c++) sums[i][c] = fma(weight, column[dy + i][SOURCE + c], sums[i][c]);
+                    UNROLL for (int c = 0; c < CHANNELS; c++) sums[i][c] = fma(weight, other[SOURCE + c], sums[i][c]);
                 }
             }
         }
@@ -85,7 +93,7 @@ INLINE void filter_tile(global const float *source, global const float *guide, S
     kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name(                                         \
         Input source, Input guide, Shape shape, int radius, float range_scale, float spatial_scale,             \
         int first_row, Output output) {                                                                          \
-        local float staged[PLANES][STAGED_AREA];                                                                 \
+        local Staged staged[STAGED_AREA];                                                                        \
         filter_tile(source, guide, shape, radius, range_scale, spatial_scale, first_row, output, staged, by_product); \
     }
 

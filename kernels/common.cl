@@ -56,7 +56,7 @@ INLINE Bilinear bilinear_at(Shape shape, int2 pixel, float2 offset) {
     const int2 last = (int2)(shape.width - 1, shape.height - 1), cell = pixel + whole_part(offset);
     const int2 low = clamp(cell, (int2)(0), last), high = clamp(cell + 1, (int2)(0), last);
     const Bilinear position = {
-        (int4)(low.yy, high.yy) * shape.stride + (int4)(low.x, high.x, low.x, high.x), offset - floor(offset)};
+        (int4)(low.y, low.y, high.y, high.y) * shape.stride + (int4)(low.x, high.x, low.x, high.x), offset - floor(offset)};
     return position;
 }
 

@@ -18,7 +18,7 @@ INLINE float4 mean_and_spread(const float2 *pairs) {
     UNROLL for (int i = 0; i < WINDOW; i++) mean += pairs[i];
     mean *= 1.0f / WINDOW;
     UNROLL for (int i = 0; i < WINDOW; i++) spread += (pairs[i] - mean) * (pairs[i] - mean);
-    return (float4)(mean, spread);
+    return (float4)(mean.x, mean.y, spread.x, spread.y);
 }
 
 // From the means and spreads of a window's rows. `stabilisers` are 2 C1 and 2 C2.

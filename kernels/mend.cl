@@ -19,7 +19,7 @@ kernel void mend(Input flow, Input scores, Input other_scores, Shape shape, Mend
     float hidden = 0.0f;
     if (own.x <= mending.reliable) {
         float covered = 0.0f;
-        float4 sums = (own.x * own.x + 1e-9f) * (float4)(vector, dot(vector, vector), 1.0f);
+        float4 sums = (own.x * own.x + 1e-9f) * (float4)(vector.x, vector.y, dot(vector, vector), 1.0f);
         UNROLL for (int i = 0; i < PROBES; i++) {
             const int neighbour = clamped_index(shape, pixel + (int2)(mending.probes[i].x, mending.probes[i].y));
             const float2 candidate = clamp(vector_at(flow, shape, neighbour), -mending.longest, mending.longest);
@@ -27,7 +27,7 @@ kernel void mend(Input flow, Input scores, Input other_scores, Shape shape, Mend
             const float cover = is_inside(shape, target) ? other_scores[index_of(shape, target)] : 1.0f;
             const float both = scores[neighbour] * cover, weight = both * both * both * both * mending.probes[i].weight;
             if (all(fabs(candidate) < mending.longest)) {
-                sums += weight * (float4)(candidate, dot(candidate, candidate), 1.0f);
+                sums += weight * (float4)(candidate.x, candidate.y, dot(candidate, candidate), 1.0f);
                 covered += weight * cover;
             }
         }

@@ -30,7 +30,7 @@ INLINE float4 compare(float patch[SIDE + 2][SIDE + 2], Input second, Shape shape
             if (y > 0) {
                 const float difference = mix(above[x], across, fraction.y) - patch[y][x + 1];
                 const float2 gradient = (float2)(patch[y][x + 2] - patch[y][x], patch[y + 1][x + 1] - patch[y - 1][x + 1]);
-                sums += difference * (float4)(gradient, 1.0f, difference);
+                sums += difference * (float4)(gradient.x, gradient.y, 1.0f, difference);
             }
             above[x] = across;
             left = right;
@@ -111,7 +111,7 @@ kernel void spread_patches(Input first, Input second, Shape shape, Input found, 
         if (!is_inside(grid, cell)) continue;
         const float2 vector = vector_at(found, grid, index_of(grid, cell));
         const float error = fabs(read_bilinear(second, bilinear_at(shape, pixel, vector)) - value);
-        sum += (float3)(vector, 1.0f) / fmax(error, least_error);
+        sum += (float3)(vector.x, vector.y, 1.0f) / fmax(error, least_error);
     }
     set_vector(flow, shape, index_of(shape, pixel), sum.xy / sum.z);
 }

@@ -1,21 +1,22 @@
 // Means of VALUES quantities over a square window that is clipped to the picture, at a cost that
 // barely depends on the radius. The file that builds on this one defines the hooks below.
 //
-// A work-group walks down a strip, ROWS rows at a time. Each work-item keeps the running sums of one
-// column in registers. The sums across go through local memory, a SEGMENT of a line for each
+// A work-group walks down a strip, ROWS rows at a time. Each work-item keeps the running sums of COLUMNS
+// columns in registers. The sums across go through local memory, a SEGMENT of a line for each
 // work-item, and only ever add, so a bright spot cannot spoil the pixels beside it.
 //
-// A window wider than half the group has a gap cut from its middle. The gap's sums are prepared for
+// A window wider than half a line has a gap cut from its middle. The gap's sums are prepared for
 // each row beforehand, and ride along with the column after the gap, which is in every window.
 
 // A value must round the same way when it leaves a running sum as when it entered.
 #pragma OPENCL FP_CONTRACT OFF
 
 #define LINES (VALUES * ROWS)
-#define SEGMENTS ((GROUP + SEGMENT - 1) / SEGMENT)
+#define SPAN (COLUMNS * GROUP)
+#define SEGMENTS ((SPAN + SEGMENT - 1) / SEGMENT)
 // SEGMENT is odd, so with this pitch neighbouring work-items use different banks.
 #define PITCH (SEGMENTS * SEGMENT + 32)
-#define HALF_GROUP (GROUP / 2)
+#define HALF_SPAN (SPAN / 2)
 #define OWN_INPUTS 3
 // Work-items that share one row of a piece of a gap.
 #define PIECE_LANES 8
@@ -54,6 +55,7 @@ INLINE void add_exactly(float value, float *sum, float *error) {
 }
 
 // Turns a segment's entries in `sums` into the sums of windows that are shorter than a segment.
+// Such windows always get one column for each work-item.
 INLINE void add_narrow_windows(local const float *own, int window, float *sums) {
     float entries[2 * SEGMENT];
     UNROLL for (int i = 0; i < SEGMENT; i++) entries[i] = sums[i];
@@ -76,7 +78,7 @@ INLINE void sum_across(local float *lines, local float *totals, int window, int 
     // The two cases stand apart, not as if and else, on which PoCL 5's compiler crashes.
     if (has_segment) {
         UNROLL for (int i = 0; i < SEGMENT; i++) sums[i] = own[i];
-        if (window < SEGMENT) add_narrow_windows(own, window, sums);
+        if (COLUMNS == 1 && window < SEGMENT) add_narrow_windows(own, window, sums);
     }
     if (has_segment && whole_segments > 0) {
         // A window is the end of its first segment, some whole segments, and a tail.
@@ -104,75 +106,98 @@ INLINE int clipped_length(int centre, int radius, int length) {
     return min(centre + radius, length - 1) - max(centre - radius, 0) + 1;
 }
 
+// What a work-item holds for one of its columns. `place` is in the lines, and `x` in the picture.
+typedef struct {
+    int place, x;
+    global const float *gap;
+    float sums[VALUES], errors[VALUES], entering[ROWS][INPUTS], leaving[ROWS][INPUTS], own[ROWS][OWN_INPUTS];
+} Column;
+
+INLINE void load_rows(Job job, Column *column, int row, int y, int radius) {
+    load_pixel(job, column->x, y + radius, column->entering[row]);
+    load_pixel(job, column->x, y - radius - 1, column->leaving[row]);
+}
+
+// Moves the column's window down to `y`, and puts its sums in that row's lines.
+INLINE void advance(Job job, Column *column, int row, int y, int radius, const bool exact, local float *lines) {
+    float added[VALUES], removed[VALUES];
+    column_values(job, column->entering[row], column->gap, y + radius, added);
+    column_values(job, column->leaving[row], column->gap, y - radius - 1, removed);
+    UNROLL for (int i = 0; i < VALUES; i++) {
+        if (exact) {
+            add_exactly(added[i], &column->sums[i], &column->errors[i]);
+            add_exactly(-removed[i], &column->sums[i], &column->errors[i]);
+        } else {
+            column->sums[i] += added[i] - removed[i];
+        }
+        lines[(row * VALUES + i) * PITCH + column->place] = exact ? column->sums[i] + column->errors[i] : column->sums[i];
+    }
+}
+
 // `tile` is the width of a strip and the height of a band. `exact` sums leave no residue behind.
 INLINE void walk_strip(Job job, int radius, int2 tile, global const float *gaps, const bool exact,
                        local float *lines, local float *totals) {
-    const int lane = get_local_id(0), left = get_group_id(0) * tile.x, x = left + lane;
+    const int lane = get_local_id(0), left = get_group_id(0) * tile.x;
     const int top = get_group_id(1) * tile.y, bottom = min(top + tile.y, job.shape.height);
-    const int gap_width = max(2 * radius - HALF_GROUP, 0);
-    const int column = x - radius + (lane >= HALF_GROUP ? gap_width : 0);
-    global const float *gap =
-        gap_width > 0 && lane == HALF_GROUP ? gaps + get_group_id(0) * job.shape.height * VALUES : 0;
-
+    const int gap_width = max(2 * radius - HALF_SPAN, 0);
     // Segments reach past the end of a line, for sums that no pixel uses.
-    for (int i = lane; i < LINES * (PITCH - GROUP); i += GROUP) lines[i % LINES * PITCH + GROUP + i / LINES] = 0.0f;
-    float sums[VALUES], errors[VALUES], entering[ROWS][INPUTS], leaving[ROWS][INPUTS];
-    UNROLL for (int i = 0; i < VALUES; i++) sums[i] = errors[i] = 0.0f;
+    for (int i = lane; i < LINES * (PITCH - SPAN); i += GROUP) lines[i % LINES * PITCH + SPAN + i / LINES] = 0.0f;
+
+    Column columns[COLUMNS];
+    UNROLL for (int c = 0; c < COLUMNS; c++) {
+        const int place = columns[c].place = c * GROUP + lane;
+        columns[c].x = left + place - radius + (place >= HALF_SPAN ? gap_width : 0);
+        columns[c].gap = gap_width > 0 && place == HALF_SPAN ? gaps + get_group_id(0) * job.shape.height * VALUES : 0;
+        UNROLL for (int i = 0; i < VALUES; i++) columns[c].sums[i] = columns[c].errors[i] = 0.0f;
+    }
     const int primed = min(top + radius, job.shape.height);
     _Pragma("unroll 4") for (int y = max(top - radius - 1, 0); y < primed; y++) {
-        float inputs[INPUTS], values[VALUES];
-        load_pixel(job, column, y, inputs);
-        column_values(job, inputs, gap, y, values);
-        UNROLL for (int i = 0; i < VALUES; i++) {
-            if (exact) add_exactly(values[i], &sums[i], &errors[i]);
-            else sums[i] += values[i];
+        UNROLL for (int c = 0; c < COLUMNS; c++) {
+            float inputs[INPUTS], values[VALUES];
+            load_pixel(job, columns[c].x, y, inputs);
+            column_values(job, inputs, columns[c].gap, y, values);
+            UNROLL for (int i = 0; i < VALUES; i++) {
+                if (exact) add_exactly(values[i], &columns[c].sums[i], &columns[c].errors[i]);
+                else columns[c].sums[i] += values[i];
+            }
         }
     }
     UNROLL for (int row = 0; row < ROWS; row++) {
-        load_pixel(job, column, top + row + radius, entering[row]);
-        load_pixel(job, column, top + row - radius - 1, leaving[row]);
+        UNROLL for (int c = 0; c < COLUMNS; c++) load_rows(job, &columns[c], row, top + row, radius);
     }
 
     for (int y = top; y < bottom; y += ROWS) {
-        float own[ROWS][OWN_INPUTS];
         UNROLL for (int row = 0; row < ROWS; row++) {
-            float added[VALUES], removed[VALUES];
-            column_values(job, entering[row], gap, y + row + radius, added);
-            column_values(job, leaving[row], gap, y + row - radius - 1, removed);
-            UNROLL for (int i = 0; i < VALUES; i++) {
-                if (exact) {
-                    add_exactly(added[i], &sums[i], &errors[i]);
-                    add_exactly(-removed[i], &sums[i], &errors[i]);
-                } else {
-                    sums[i] += added[i] - removed[i];
-                }
-                lines[(row * VALUES + i) * PITCH + lane] = exact ? sums[i] + errors[i] : sums[i];
+            UNROLL for (int c = 0; c < COLUMNS; c++) {
+                advance(job, &columns[c], row, y + row, radius, exact, lines);
+                const int2 pixel = (int2)(left + min(columns[c].place, tile.x - 1), y + row);
+                load_own(job, clamped_index(job.shape, pixel), columns[c].own[row]);
+                // The next rows load while these are summed across.
+                load_rows(job, &columns[c], row, y + ROWS + row, radius);
             }
-            load_own(job, clamped_index(job.shape, (int2)(min(x, left + tile.x - 1), y + row)), own[row]);
-            // The next rows load while these are summed across.
-            load_pixel(job, column, y + ROWS + row + radius, entering[row]);
-            load_pixel(job, column, y + ROWS + row - radius - 1, leaving[row]);
         }
         sum_across(lines, totals, 2 * radius + 1 - gap_width, tile.x);
         UNROLL for (int row = 0; row < ROWS; row++) {
-            if (lane < tile.x && x < job.shape.width && y + row < bottom) {
+            UNROLL for (int c = 0; c < COLUMNS; c++) {
+                const int place = columns[c].place, x = left + place;
+                if (place >= tile.x || x >= job.shape.width || y + row >= bottom) continue;
                 const int count =
                     clipped_length(x, radius, job.shape.width) * clipped_length(y + row, radius, job.shape.height);
                 const float share = 1.0f / count;
                 float means[VALUES];
-                UNROLL for (int i = 0; i < VALUES; i++) means[i] = lines[(row * VALUES + i) * PITCH + lane] * share;
-                finish_pixel(job, index_of(job.shape, (int2)(x, y + row)), own[row], means);
+                UNROLL for (int i = 0; i < VALUES; i++) means[i] = lines[(row * VALUES + i) * PITCH + place] * share;
+                finish_pixel(job, index_of(job.shape, (int2)(x, y + row)), columns[c].own[row], means);
             }
         }
     }
 }
 
-// Every gap starts at a multiple of HALF_GROUP less the radius, and ends at one such multiple plus a
+// Every gap starts at a multiple of HALF_SPAN less the radius, and ends at one such multiple plus a
 // fixed remainder. Cutting each row at both kinds of place gives pieces that the gaps share.
 INLINE void sum_pieces(Job job, int radius, global float *pieces, local float *lines) {
     const int lane = get_local_id(0) % PIECE_LANES, y = get_global_id(0) / PIECE_LANES, piece = get_group_id(1);
-    const int start = (piece / 2 + 1) * HALF_GROUP - radius, cut = start + 2 * radius % HALF_GROUP;
-    const int from = piece % 2 ? cut : start, to = piece % 2 ? start + HALF_GROUP : cut;
+    const int start = (piece / 2 + 1) * HALF_SPAN - radius, cut = start + 2 * radius % HALF_SPAN;
+    const int from = piece % 2 ? cut : start, to = piece % 2 ? start + HALF_SPAN : cut;
     float sums[VALUES];
     UNROLL for (int i = 0; i < VALUES; i++) sums[i] = 0.0f;
     _Pragma("unroll 2") for (int x = from + lane; x < to; x += PIECE_LANES) {

@@ -15,7 +15,7 @@ typedef struct {
 } Format;
 
 INLINE float3 mixed(const Format *format, float3 values) {
-    const float4 all = (float4)(values, 1.0f);
+    const float4 all = (float4)(values.x, values.y, values.z, 1.0f);
     return (float3)(dot(format->mixing[0], all), dot(format->mixing[1], all), dot(format->mixing[2], all));
 }
 
@@ -25,11 +25,12 @@ INLINE float3 levels_at(global const Sample *frame, const Format *format, int2 p
     const float2 position = (convert_float2(pixel) - format->sites) / convert_float2(1 + format->halved);
     const float2 inside = clamp(position, (float2)(0.0f), convert_float2(last)), fraction = inside - floor(inside);
     const int2 low = convert_int2(inside), high = min(low + 1, last);
-    const int4 corners = (int4)(low.yy, high.yy) * format->chroma_size.x + (int4)(low.x, high.x, low.x, high.x);
+    const int4 corners = (int4)(low.y, low.y, high.y, high.y) * format->chroma_size.x + (int4)(low.x, high.x, low.x, high.x);
     global const Sample *u = frame + format->size.x * format->size.y, *v = u + format->chroma_size.x * format->chroma_size.y;
     const float2 top = mix((float2)(u[corners.s0], v[corners.s0]), (float2)(u[corners.s1], v[corners.s1]), fraction.x);
     const float2 bottom = mix((float2)(u[corners.s2], v[corners.s2]), (float2)(u[corners.s3], v[corners.s3]), fraction.x);
-    return (float3)(frame[pixel.y * format->size.x + pixel.x], mix(top, bottom, fraction.y));
+    const float2 chroma = mix(top, bottom, fraction.y);
+    return (float3)(frame[pixel.y * format->size.x + pixel.x], chroma.x, chroma.y);
 }
 
 // Averages blocks of `reduction` squared pixels, from the block at `part.xy` on. One work-item a block.

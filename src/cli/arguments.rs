@@ -264,7 +264,7 @@ impl Output {
 
 #[derive(Args)]
 pub struct Apply {
-    /// Pictures, folders of them, videos, or a sequence such as 'frame{n}.png'
+    /// Pictures, folders of them, videos, or a sequence such as frame%04d.png
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -323,7 +323,7 @@ pub struct Interpolate {
     pub first: PathBuf,
     /// The frame at theta 1
     pub second: PathBuf,
-    /// Make this many evenly spaced frames, as a video, a .gif, or files numbered at {n} or before the extension
+    /// Make this many evenly spaced frames, as a video, a .gif, or files numbered at %04d or before the extension
     #[arg(long, value_name = "N", conflicts_with = "theta", value_parser = value_parser!(u32).range(1..=Frames::MOST as i64))]
     frames: Option<u32>,
     /// Also write the two frames themselves, before and after those

@@ -191,9 +191,11 @@ fn a_bright_flat_picture_has_no_deviation_in_the_widest_window() {
 
 #[test]
 fn kernels_stay_right_on_a_device_with_small_groups_and_little_local_memory() {
-    let mut small = [engine_on(&DeviceInfo { largest_group: 128, local_memory: 16 << 10, ..DEVICE.clone() }, None)];
-    let size = Size::new(301, 23);
-    for radius in [3, 100] {
+    let mut small = [(128, 16), (256, 32)].map(|(largest_group, kibibytes)| {
+        engine_on(&DeviceInfo { largest_group, local_memory: kibibytes << 10, ..DEVICE.clone() }, None)
+    });
+    let size = Size::new(551, 23);
+    for radius in [3, 32, 64, 100, 129] {
         check_guidings(size, &format!("guided:radius={radius}"), 1e-4, &mut small, |p, guide| {
             oracle::guided(p, guide, radius, 0.01)
         });
@@ -201,7 +203,7 @@ fn kernels_stay_right_on_a_device_with_small_groups_and_little_local_memory() {
     check_guidings(size, "bilateral:patch=7,range_sigma=0.1", 1e-3, &mut small, |p, guide| {
         oracle::bilateral(p, guide, 7, 0.1, 0.0)
     });
-    let (grey, [engine]) = (photo(size, 1), &mut small);
+    let (grey, [engine, _]) = (photo(size, 1), &mut small);
     let table = engine.integral(&with_stage(still(&grey, "statistics"), "integral"), &|_| ()).unwrap();
     assert!(table == oracle::integral(&Image::of(&grey), 65535.0));
 }

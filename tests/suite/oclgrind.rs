@@ -78,12 +78,14 @@ fn kernel_names() -> Vec<String> {
 #[expect(unsafe_code, reason = "stands in for the shared texture")]
 fn launch_every_kernel(size: Size) {
     let mut engine = engine_on(&DEVICE, None);
+    // While this is held the pool frees nothing. That check would take a new buffer for a freed one at its address.
+    let _ballast = engine.backend().buffer::<u8>(32 << 20).unwrap();
     let (first, second, grey) = (photo(size, 3), relit(size, 3), photo(size, 1));
     let translucent = Picture::from_fn(size, 4, |x, y, c| (x + y + c) as f32 / 60.0);
     let translucent = at_depth(&translucent, Layout { colours: 3, alpha: true }, Depth::Sixteen);
     provide(&engine, "second", &second);
     let requests = [
-        still(&first, "guided:radius=2 guided:radius=70,eps=1e-5,guide=second tone crop:angle=9"),
+        still(&first, "guided:radius=2 guided:radius=40 guided:radius=140,eps=1e-5,guide=second tone crop:angle=9"),
         still(&grey, "guided:radius=500 bilateral:patch=5,guide=second bilateral:patch=3,spatial_sigma=2"),
         still(&translucent, "bilateral:patch=3 sharpen dehaze:radius=9"),
         still(&first, "corners:aperture=3 corners:aperture=5 corners:aperture=7,threshold=1e-5"),

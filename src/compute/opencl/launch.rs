@@ -157,7 +157,7 @@ impl OpenCl {
         let mut group = 1 << self.device().largest_group.min(LARGEST_GROUP).ilog2();
         while group >= GROUP_WIDTH {
             match prepare(group)? {
-                Some((kernel, plan)) if kernel.largest_group >= group => return Ok((kernel, plan)),
+                Some((kernel, plan)) if kernel.takes_group(group) => return Ok((kernel, plan)),
                 _ => group /= 2,
             }
         }
@@ -166,6 +166,10 @@ impl OpenCl {
 }
 
 impl Kernel<'_> {
+    pub fn takes_group(&self, group: usize) -> bool {
+        self.largest_group >= group
+    }
+
     /// For the timings of a kernel that does not read or write all of each buffer that it is given.
     pub fn moving(self, bytes: usize) -> Self {
         Self { bytes: Some(bytes), ..self }

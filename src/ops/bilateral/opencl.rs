@@ -18,7 +18,8 @@ pub(super) fn run(cl: &OpenCl, weighting: Weighting, source: &Planes, guide: &Pl
     let Weighting { radius, range_scale, spatial_scale } = weighting;
     let (size, guides, channels, is_self) =
         (source.size(), guide.channels(), source.channels(), source.is_same_as(guide));
-    let planes = if is_self { guides } else { guides + channels };
+    // Three planes alone leave room for their square.
+    let planes = if is_self { guides.next_power_of_two() } else { guides + channels };
     let tile_for = |group: usize| Size::new(TILE_WIDTH, group / TILE_WIDTH * RUN);
     let kernel = |name, defines: &[_]| cl.kernel(kernel_source!("bilateral"), name, defines);
     let (by_distance, (group, defines)) = cl.fit_group("bilateral", |group| {
@@ -30,7 +31,9 @@ pub(super) fn run(cl: &OpenCl, weighting: Weighting, source: &Planes, guide: &Pl
             return Ok(None);
         };
         let shape = [("GROUP", group), ("WIDTH", TILE_WIDTH), ("RUN", RUN), ("CHUNK", chunk)];
-        let defines = [&shape[..], &[("GUIDES", guides), ("CHANNELS", channels), ("SELF", is_self.into())]].concat();
+        let defines =
+            [&shape[..], &[("PLANES", planes), ("GUIDES", guides), ("CHANNELS", channels), ("SELF", is_self.into())]]
+                .concat();
         Ok(Some((kernel("bilateral_by_distance", &defines)?, (group, defines))))
     })?;
     // Both are prepared, so that no slider waits for a compiler.
