@@ -6,7 +6,7 @@
 #define CANDIDATES 5
 
 typedef struct {
-    float mean_share, damping, same_flow, settled, poor_cost, scan_pitch, scan_gain;
+    float mean_share, damping, same_flow, settled, poor_cost, scan_pitch, scan_gain, margin;
 } Tuning;
 
 INLINE int2 patch_corner(int2 patch) {
@@ -46,6 +46,12 @@ kernel void search_patches(Input first, Input second, Shape shape, Input prior, 
                            int scans, Tuning tuning, Output found) {
     const int2 cell = own_pixel(), corner = patch_corner(cell);
     if (!is_inside(grid, cell)) return;
+    const float2 own = vector_at(prior, grid, index_of(grid, cell)), target = convert_float2(corner + STRIDE) + own;
+    const float2 limit = (float2)(shape.width, shape.height) - tuning.margin;
+    if (any((own < -1.0f && target < tuning.margin) || (own > 1.0f && target > limit))) {
+        set_vector(found, grid, index_of(grid, cell), own);
+        return;
+    }
     float patch[SIDE + 2][SIDE + 2];
     UNROLL for (int y = 0; y < SIDE + 2; y++) {
         UNROLL for (int x = 0; x < SIDE + 2; x++) patch[y][x] = first[clamped_index(shape, corner + (int2)(x, y) - 1)];

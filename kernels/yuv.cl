@@ -47,24 +47,27 @@ kernel void from_yuv(global const Sample *restrict frame, const Format format, i
     colour[2 * shape.plane + index] = rgb.z;
 }
 
-// A tent around a site. It has three taps on a pixel, two between pixels, and one where nothing is halved.
-INLINE float chroma_weight(int offset, int halved, float site) {
-    return !halved ? offset == 0 : site > 0.0f ? 0.5f * (offset >= 0) : offset == 0 ? 0.5f : 0.25f;
-}
+// The weights of the pixels from two before a chroma sample's first to two after.
+typedef struct {
+    float across[5], down[5];
+} Taps;
 
 // One work-item a chroma sample, with the luma of its pixels. Grey planes stand for all three colours.
-kernel void to_yuv(Input colour, Shape shape, int channels, const Format format, float top_level, global Sample *restrict frame) {
+kernel void to_yuv(Input colour, Shape shape, int channels, const Format format, const Taps taps, float top_level,
+                   global Sample *restrict frame) {
     const int2 site = own_pixel(), first = site << format.halved;
     if (any(site >= format.chroma_size)) return;
     float2 chroma = 0.0f;
-    for (int dy = -format.halved.y; dy <= format.halved.y; dy++) {
-        for (int dx = -format.halved.x; dx <= format.halved.x; dx++) {
+    UNROLL for (int dy = -2; dy <= 2; dy++) {
+        UNROLL for (int dx = -2; dx <= 2; dx++) {
+            const float weight = taps.across[dx + 2] * taps.down[dy + 2];
+            if (weight == 0.0f) continue;
             const int2 pixel = first + (int2)(dx, dy);
             const int index = index_of(shape, clamp(pixel, (int2)(0), format.size - 1));
             const float3 rgb = (float3)(colour[index], colour[1 % channels * shape.plane + index], colour[2 % channels * shape.plane + index]);
             const float3 levels = mixed(&format, rgb);
-            chroma += chroma_weight(dx, format.halved.x, format.sites.x) * chroma_weight(dy, format.halved.y, format.sites.y) * levels.yz;
-            if (dx >= 0 && dy >= 0 && all(pixel < format.size))
+            chroma += weight * levels.yz;
+            if (dx >= 0 && dy >= 0 && dx <= format.halved.x && dy <= format.halved.y && all(pixel < format.size))
                 frame[pixel.y * format.size.x + pixel.x] = rint(clamp(levels.x, 0.0f, top_level));
         }
     }

@@ -9,7 +9,7 @@ use crate::compute::Cancel;
 use crate::media::video::{Encoder, Movie, MovieFormat, Pace, Rational, Sound, VideoColour};
 use crate::media::{Cause, GifWriter, Staged};
 use crate::ops::formula::Formula;
-use crate::ops::yuv::to_yuv;
+use crate::ops::yuv::{Halving, to_yuv};
 use crate::pixels::{Colour, Depth, Matrix, Size, Target, Yuv, YuvFormat};
 use crate::recipe::{Asset, Source};
 use crate::render::{self, Engine, Request};
@@ -156,6 +156,8 @@ fn video_frame(
 fn convert(engine: &mut Engine, request: &Request, format: YuvFormat) -> render::Result<Arc<Yuv>> {
     let frame = engine.part(request, request.size().whole())?.frame;
     let (on, formula) = (engine.holder(&frame)?, Formula::new(frame.size()));
+    let was_halved = request.source.first().yuv().is_some_and(|source| source.format.is_halved == format.is_halved);
+    let halving = if was_halved && request.stage.is_none() { Halving::Restoring } else { Halving::Smooth };
     let over_black = frame.alpha.as_ref().map(|alpha| {
         let alpha = formula.plane(alpha);
         formula.run(
@@ -164,5 +166,5 @@ fn convert(engine: &mut Engine, request: &Request, format: YuvFormat) -> render:
             &Vec::from_iter(formula.channels(&frame.colour).into_iter().map(|value| value * alpha)),
         )
     });
-    Ok(Arc::new(to_yuv(on, over_black.transpose()?.as_ref().unwrap_or(&frame.colour), format)?))
+    Ok(Arc::new(to_yuv(on, over_black.transpose()?.as_ref().unwrap_or(&frame.colour), format, halving)?))
 }

@@ -35,16 +35,19 @@ struct Tuning {
     scan_pitch: f32,
     /// and moves only if its cost falls to this share.
     scan_gain: f32,
+    /// A patch that is carried to within this of the edge has nothing to match there, and keeps its vector.
+    margin: f32,
 }
 
 const TUNING: Tuning = Tuning {
     mean_share: 0.9,
-    damping: 2e-4,
+    damping: 0.02,
     same_flow: 0.25,
     settled: 0.02,
-    poor_cost: 0.0256,
+    poor_cost: 0.1,
     scan_pitch: 2.0,
     scan_gain: 0.5,
+    margin: 2.0,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -221,10 +224,21 @@ impl<'a, S: Simd> Template<'a, S> {
 }
 
 #[inline(always)]
+fn leaves(patch: usize, by: f32, length: usize) -> bool {
+    let centre = corner_of(patch) as f32 + STRIDE as f32 + by;
+    (by < -1.0 && centre < TUNING.margin) || (by > 1.0 && centre > length as f32 - TUNING.margin)
+}
+
+#[inline(always)]
 fn search_tile<S: Simd>(simd: S, first: Rows, second: Rows, prior: Rows, search: Search, tile: &mut RowsMut) {
     let reach = search.reach as isize;
     for row in tile.region.rows() {
         for column in tile.region.columns() {
+            let own = [0, 1].map(|axis| prior.row(axis, row)[column]);
+            if leaves(column, own[0], first.size.width) || leaves(row, own[1], first.size.height) {
+                (tile.row(0, row)[column], tile.row(1, row)[column]) = (own[0], own[1]);
+                continue;
+            }
             let mut patch = Template::new(simd, first, second, corner_of(column), corner_of(row));
             for (index, (across, down)) in
                 [(0, 0), (-reach, 0), (reach, 0), (0, -reach), (0, reach)].into_iter().enumerate()

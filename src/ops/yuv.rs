@@ -30,14 +30,29 @@ impl Format {
             sites: [0, 1].map(|axis| if format.is_halved[axis] && format.is_between[axis] { 0.5 } else { 0.0 }),
         }
     }
+}
 
-    /// The weights of the pixel before a chroma sample's first, of that, and of the one after.
-    fn tent(self, axis: usize) -> [f32; 3] {
-        match (self.halved[axis], self.sites[axis]) {
-            (0, _) => [0.0, 1.0, 0.0],
-            (_, 0.0) => [0.25, 0.5, 0.25],
-            _ => [0.0, 0.5, 0.5],
-        }
+/// How halved chroma is made from the pixels around its site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halving {
+    /// A tent, which does not ring.
+    Smooth,
+    /// The inverse of the interpolation in [`from_yuv`], so that a frame's colour is not blurred again on each pass.
+    Restoring,
+}
+
+/// Across and down, for the pixels from two before a chroma sample's first to two after.
+type Taps = [[f32; 5]; 2];
+
+impl Halving {
+    fn taps(self, format: YuvFormat) -> Taps {
+        [0, 1].map(|axis| match (format.is_halved[axis], format.is_between[axis], self) {
+            (false, ..) => [0.0, 0.0, 1.0, 0.0, 0.0],
+            (_, false, Self::Smooth) => [0.0, 0.25, 0.5, 0.25, 0.0],
+            (_, true, Self::Smooth) => [0.0, 0.0, 0.5, 0.5, 0.0],
+            (_, false, Self::Restoring) => [-0.125, 0.25, 0.75, 0.25, -0.125],
+            (_, true, Self::Restoring) => [0.0, -0.25, 0.75, 0.75, -0.25],
+        })
     }
 }
 
@@ -87,9 +102,10 @@ pub fn from_yuv(on: &Backend, frame: &Yuv, region: Region, reduction: usize) -> 
 }
 
 /// The frame is the corner of the planes, which may be larger.
-pub fn to_yuv(on: &Backend, colour: &Planes, yuv: YuvFormat) -> Result<Yuv> {
+pub fn to_yuv(on: &Backend, colour: &Planes, yuv: YuvFormat, halving: Halving) -> Result<Yuv> {
     assert!(colour.size().whole().covers(yuv.size.whole()));
     let (format, mut frame, chroma) = (Format::new(yuv, yuv.to_levels()), Yuv::blank(yuv), yuv.chroma_size());
+    let taps = halving.taps(yuv);
     match on {
         Backend::Cpu(cpu) => with_levels!(&mut frame.samples, levels => {
             let (luma, rest) = levels.split_at_mut(yuv.size.area());
@@ -97,14 +113,22 @@ pub fn to_yuv(on: &Backend, colour: &Planes, yuv: YuvFormat) -> Result<Yuv> {
             let lumas = luma.chunks_mut((band << format.halved[1]) * yuv.size.width);
             let bands = lumas.zip(u.chunks_mut(band * chroma.width)).zip(v.chunks_mut(band * chroma.width)).enumerate();
             cpu.each("to_yuv", bands.collect(), |(index, ((luma, u), v))| {
-                vectorised!(_ => write_rows(colour.rows(), format, yuv.top_level(), index * band, luma, [u, v]));
+                vectorised!(_ => write_rows(colour.rows(), format, taps, yuv.top_level(), index * band, luma, [u, v]));
             })?;
         }),
         Backend::OpenCl(cl) => {
             let levels = on.buffer::<u8>(frame.samples.bytes().len())?;
             cl.kernel(SOURCE, "to_yuv", &[("SAMPLE_BYTES", yuv.depth().bytes())])?.run(
                 chroma,
-                &[colour, &colour.shape(), &colour.channels(), &Struct(format), &yuv.top_level(), &levels],
+                &[
+                    colour,
+                    &colour.shape(),
+                    &colour.channels(),
+                    &Struct(format),
+                    &Struct(taps),
+                    &yuv.top_level(),
+                    &levels,
+                ],
             )?;
             cl.read(&levels, frame.samples.bytes_mut())?;
         }
@@ -176,6 +200,7 @@ fn read_rows<T: Level>(levels: &[T], format: Format, region: Region, reduction: 
 fn write_rows<T: Level>(
     colour: Rows,
     format: Format,
+    [across, down]: Taps,
     top_level: f32,
     top: usize,
     luma: &mut [T],
@@ -184,30 +209,31 @@ fn write_rows<T: Level>(
     let [[width, height], [narrow, _]] = format.sizes.map(|size| size.map(|side| side as usize));
     let level = |value: f32| T::from_low_bits((value.max(0.0).min(top_level) + ROUNDER).to_bits());
     let rows = |y: usize| [0, 1, 2].map(|channel| &colour.row(channel % colour.channels, y)[..width]);
-    let (mut line, mut blended) = (vec![0f32; width + 3], [0; 3].map(|_| vec![0f32; width]));
+    let (mut line, mut blended) = (vec![0f32; width + 5], [0; 3].map(|_| vec![0f32; width]));
     for (output, y) in luma.chunks_mut(width).zip(top << format.halved[1]..) {
         mix(format.mixing[0], rows(y), &mut line);
         output.iter_mut().zip(&line).for_each(|(output, value)| *output = level(*value));
     }
-    let ([u, v], [before, own, after]) = (chroma, format.tent(0));
+    let [u, v] = chroma;
     for ((u, v), site) in u.chunks_mut(narrow).zip(v.chunks_mut(narrow)).zip(top..) {
-        let y = site << format.halved[1];
-        let [above, level_with, below] = [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(rows);
-        let [a, b, c] = format.tent(1);
-        for (channel, blended) in blended.iter_mut().enumerate() {
-            mix([a, b, c, 0.0], [above[channel], level_with[channel], below[channel]], blended);
+        blended.iter_mut().for_each(|blended| blended.fill(0.0));
+        for (weight, y) in down.into_iter().zip(site << format.halved[1]..).filter(|(weight, _)| *weight != 0.0) {
+            for (blended, row) in blended.iter_mut().zip(rows(y.saturating_sub(2).min(height - 1))) {
+                blended.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
+            }
         }
         for (output, row) in [u, v].into_iter().zip(&format.mixing[1..]) {
-            mix(*row, blended.each_ref().map(Vec::as_slice), &mut line[1..]);
-            (line[0], line[width + 1]) = (line[1], line[width]);
+            mix(*row, blended.each_ref().map(Vec::as_slice), &mut line[2..]);
             if format.halved[0] == 0 {
-                output.iter_mut().zip(&line[1..]).for_each(|(output, value)| *output = level(*value));
+                output.iter_mut().zip(&line[2..]).for_each(|(output, value)| *output = level(*value));
                 continue;
             }
-            for ((output, pair), next) in
-                output.iter_mut().zip(line.as_chunks::<2>().0).zip(line[2..].as_chunks::<2>().0)
-            {
-                *output = level(before * pair[0] + own * pair[1] + after * next[0]);
+            let (first, last) = (line[2], line[width + 1]);
+            line[..2].fill(first);
+            line[width + 2..].fill(last);
+            let pairs = |skipped: usize| line[skipped..].as_chunks::<2>().0;
+            for (((output, [a, b]), [c, d]), [e, _]) in output.iter_mut().zip(pairs(0)).zip(pairs(2)).zip(pairs(4)) {
+                *output = level(across[0] * a + across[1] * b + across[2] * c + (across[3] * d + across[4] * e));
             }
         }
     }

@@ -10,7 +10,7 @@ use lightbench::ops::errors::Errors;
 use lightbench::ops::pick::pick;
 use lightbench::ops::samples::unpack;
 use lightbench::ops::view::View;
-use lightbench::ops::yuv::{from_yuv, to_yuv};
+use lightbench::ops::yuv::{Halving, from_yuv, to_yuv};
 use lightbench::pixels::{Depth, Layout, Matrix, Picture, Size, YuvFormat};
 use lightbench::render::Form;
 use opencl3::memory::{CL_HALF_FLOAT, CL_MEM_OBJECT_IMAGE2D, CL_MEM_WRITE_ONLY, CL_RGBA, Image};
@@ -109,7 +109,7 @@ fn launch_every_kernel(size: Size) {
     let matrix = Matrix::Luma([0.2126, 0.0722]);
     let format =
         YuvFormat { size, is_halved: [true; 2], is_between: [false, true], bits: 8, matrix, is_full_range: false };
-    from_yuv(on, &to_yuv(on, &frames[1].colour, format).unwrap(), size.whole(), 1).unwrap();
+    from_yuv(on, &to_yuv(on, &frames[1].colour, format, Halving::Restoring).unwrap(), size.whole(), 1).unwrap();
 
     let view = View { origin: [-1.5, 2.0], step: 2.5, size: Size::new(17, 9) };
     view.to_host(on, &frames[0], &mut Vec::new()).unwrap();

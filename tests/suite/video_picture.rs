@@ -2,7 +2,7 @@
 
 use lightbench::ops::Frame;
 use lightbench::ops::samples::to_picture;
-use lightbench::ops::yuv::{from_yuv, to_yuv};
+use lightbench::ops::yuv::{Halving, from_yuv, to_yuv};
 use lightbench::pixels::{Matrix, Picture, Region, Samples, Size, Yuv, YuvFormat};
 
 use crate::clips::{LOSSLESS, SIZE, apart, number, scenery, square_at, square_in};
@@ -36,10 +36,9 @@ fn both_back_ends_convert_frames_as_the_standard_says() {
         ([true, false], [false; 2]),
         ([false; 2], [false; 2]),
     ];
-    for ((is_halved, is_between), size) in shapes
-        .into_iter()
-        .flat_map(|shape| [Size::new(37, 21), Size::new(64, 2), Size::new(1, 1)].map(|size| (shape, size)))
-    {
+    for ((is_halved, is_between), size) in shapes.into_iter().flat_map(|shape| {
+        [Size::new(37, 21), Size::new(64, 2), Size::new(36, 20), Size::new(1, 1)].map(|size| (shape, size))
+    }) {
         let format = YuvFormat {
             size,
             is_halved,
@@ -68,14 +67,16 @@ fn both_back_ends_convert_frames_as_the_standard_says() {
                     format,
                 );
             }
-            let Samples::Sixteen(back) =
-                to_yuv(on, &from_yuv(on, &frame, size.whole(), 1).unwrap(), format).unwrap().samples
-            else {
-                panic!()
-            };
-            let exact = if is_halved[0] { size.area() } else { levels.len() };
-            assert_eq!(back[..exact], levels[..exact], "{format:?}");
-            written.push(back);
+            let [smooth, restored] = [Halving::Smooth, Halving::Restoring].map(|halving| {
+                let colour = from_yuv(on, &frame, size.whole(), 1).unwrap();
+                let Samples::Sixteen(back) = to_yuv(on, &colour, format, halving).unwrap().samples else { panic!() };
+                back
+            });
+            // A last sample that stands between one pixel and none cannot be restored.
+            let is_odd = |axis: usize| is_between[axis] && [size.width, size.height][axis] % 2 == 1;
+            let exact = if is_odd(0) || is_odd(1) { size.area() } else { levels.len() };
+            assert_eq!((&restored[..exact], &smooth[..size.area()]), (&levels[..exact], &levels[..size.area()]));
+            written.push([smooth, restored].concat());
         }
         assert!(written[0].iter().zip(&written[1]).all(|(cpu, opencl)| cpu.abs_diff(*opencl) <= 1), "{format:?}");
     }
@@ -110,9 +111,8 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
         let [before, after] = ["in.mp4", "out.mp4"].map(|name| folder.probe(name)["streams"][0].clone());
         assert!(!is_tagged || before["color_range"] == after["color_range"]);
         assert_eq!(before["color_space"], after["color_space"]);
-        folder.ffmpeg("-i in.mp4 -i out.mp4 -map 0 -frames:v 1 before.png -map 1 -frames:v 1 after.png");
-        assert!(blocks("before.png").largest_error(&blocks("after.png")) < 1.0, "{matrix} {range}");
-        let all = folder.frames("out.mp4", "rgb24");
+        let (real, all) = (folder.frames("in.mp4", "rgb24"), folder.frames("out.mp4", "rgb24"));
+        assert!(apart(&real[1], &all[2]) < 1.0, "{matrix} {range}");
         for channel in 0..3 {
             let mean = |frame: usize| {
                 all[frame].iter().skip(channel).step_by(3).map(|level| f64::from(*level)).sum::<f64>()

@@ -17,11 +17,12 @@ const DARKEST_COMPARED: f32 = 0.02;
 /// How far motion alone moves the median ratio, as a share of the ratios' interquartile range.
 const CHANCE_SHARE: f32 = 0.3;
 const LEAST_STOPS: f32 = 0.01;
-const REFINEMENTS: usize = 3;
+/// On the finest level, and on the others, where they cost little and reach far.
+const REFINEMENTS: [usize; 2] = [3, 5];
 const WEIGHTS: Weights = Weights {
     brightness: 10.0,
-    gradient: 10.0,
-    smoothness: 2.0,
+    gradient: 4.0,
+    smoothness: 3.0,
     flat_gradient: 0.01,
     least_residual: 0.05,
     least_flow_change: 0.01,
@@ -83,7 +84,7 @@ impl Pyramid {
                 found = patches::search(on, first, second, &found, Search { scans, ..search })?;
             }
             let mut dense = patches::spread(on, first, second, &found)?;
-            for _ in 0..REFINEMENTS {
+            for _ in 0..REFINEMENTS[level.min(1)] {
                 let system = linearise(on, first, &warp(on, second, &dense)?, &dense, WEIGHTS)?;
                 dense = relax(on, &system, &dense)?;
             }

@@ -125,8 +125,9 @@ impl Sweeping {
 
         let is_best = grid.is_complete() && grid.best(self.metric) == Some(index);
         let font = FontId::proportional(if cell.width() < 135.0 { 9.5 } else { 10.5 });
-        let text =
-            Rect::from_center_size(visible.center(), vec2(visible.width().max((cell.width() - GAP).min(170.0)), 0.0));
+        // A figure must stand nearer to its own label than to the next tile's.
+        let room = visible.width().max(170.0).min(cell.width() - 3.0 * GAP);
+        let text = Rect::from_center_size(visible.center(), vec2(room, 0.0));
         let width =
             |line: &[String; 2]| ui.painter().layout_no_wrap(line.join("   "), font.clone(), theme::TEXT).size().x;
         // The drawer names the parameters too, so in a narrow tile the values stand alone.
