@@ -1,15 +1,98 @@
 //! `apply` and `interpolate`.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Result, bail};
+use clap::{Args, value_parser};
 
 use super::Usage;
-use super::arguments::{Apply, Device, Interpolate, Timing, open_all};
+use super::arguments::{Device, Interpolation, Output, Work, open_all, set_typed};
 use super::progress::Progress;
-use crate::export::{Batch, Event};
-use crate::recipe::Source;
+use super::values::{parse_rate, parse_time};
+use crate::export::{Batch, Event, Frames};
+use crate::filters::clip::{FPS, FROM, SLOW, SOURCE_FPS, TO};
+use crate::filters::interpolation::METHOD;
+use crate::media::video::Rational;
+use crate::recipe::{Recipe, Source};
 use crate::render::{Engine, Request};
+
+#[derive(Args)]
+pub struct Apply {
+    /// Pictures, folders of them, videos, or a sequence such as frame%04d.png
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    work: Work,
+    #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Video")]
+pub struct Timing {
+    /// Make it last this many times as long, with new frames between its own
+    #[arg(long, value_name = "TIMES")]
+    slow: Option<String>,
+    /// Frames a second, such as 60 or 30000/1001 [default: the input's]
+    #[arg(long, value_name = "RATE")]
+    fps: Option<String>,
+    /// The rate of an image sequence [default: --fps, or else 24]
+    #[arg(long, value_name = "RATE")]
+    source_fps: Option<String>,
+    /// How new frames are made: best, fast or classic [default: best]
+    #[arg(long)]
+    method: Option<String>,
+    /// Start at this time of the input, in seconds or as M:SS
+    #[arg(long, value_name = "S", value_parser = parse_time)]
+    from: Option<f64>,
+    /// Stop before this time of the input
+    #[arg(long, value_name = "S", value_parser = parse_time)]
+    to: Option<f64>,
+}
+
+impl Timing {
+    pub fn apply_to(&self, recipe: &mut Recipe) -> Result<(), Usage> {
+        let [from, to] = [self.from, self.to].map(|time| time.map(|time| time.to_string()));
+        set_typed(&mut recipe.interpolation, [(&METHOD, &self.method)])?;
+        set_typed(
+            &mut recipe.clip,
+            [(&SLOW, &self.slow), (&FPS, &self.fps), (&SOURCE_FPS, &self.source_fps), (&FROM, &from), (&TO, &to)],
+        )?;
+        recipe.clip.check().map_err(|error| Usage(error.to_string()))
+    }
+}
+
+#[derive(Args)]
+pub struct Interpolate {
+    /// The frame at theta 0
+    first: PathBuf,
+    /// The frame at theta 1
+    second: PathBuf,
+    /// Make this many evenly spaced frames, as a video, a .gif, or files numbered at %04d or before the extension
+    #[arg(long, value_name = "N", conflicts_with = "theta", value_parser = value_parser!(u32).range(1..=Frames::MOST as i64))]
+    frames: Option<u32>,
+    /// Also write the two frames themselves, before and after those
+    #[arg(long, requires = "frames")]
+    ends: bool,
+    /// Frames a second in a video or a GIF
+    #[arg(long, value_name = "RATE", requires = "frames", default_value_t = Frames::DEFAULT_RATE.into(), value_parser = parse_rate)]
+    fps: Rational,
+    #[command(flatten)]
+    interpolation: Interpolation,
+    #[command(flatten)]
+    work: Work,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Interpolate {
+    pub fn frames(&self) -> Option<Frames> {
+        self.frames.map(|count| Frames { count: count as usize, with_ends: self.ends, rate: self.fps })
+    }
+}
 
 pub fn apply(device: &Device, arguments: &Apply) -> Result<()> {
     let (mut recipe, stage) = arguments.work.read(None)?;

@@ -1,76 +1,23 @@
-//! What can be typed.
+//! The options that several commands share.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, value_parser};
 
 use super::Usage;
+use super::values::{parse_bounds, parse_depth, parse_memory};
 use crate::compute::Backend;
 use crate::compute::opencl::KernelFolder;
 use crate::devices::{self, Choice};
 use crate::export::{Export, Frames};
-use crate::filters::clip::{FPS, FROM, SLOW, SOURCE_FPS, TO};
 use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD, THETA};
-use crate::filters::{Param, Settings, Stage, Step, Value, parse_number};
-use crate::media::video::{Rational, rate_near};
-use crate::media::{Destination, LARGEST_PICTURE};
-use crate::pixels::{Depth, Region, Size};
+use crate::filters::{Param, Settings, Stage, Step, Value};
+use crate::media::Destination;
+use crate::pixels::{Depth, Size};
 use crate::recipe::{Asset, Library, Recipe};
 use crate::render::{Engine, cut_at_stage};
-
-/// Edge-aware filters and frame interpolation, live on OpenCL. Without a command it opens the window.
-#[derive(Parser)]
-#[command(
-    name = "lightbench",
-    version,
-    override_usage = "lightbench [OPTIONS] [FILES]...\n       lightbench <COMMAND>"
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    /// Pictures and videos to open. Two of the same size open as a pair of frames
-    pub files: Vec<PathBuf>,
-    #[command(flatten)]
-    pub stack: Stack,
-    #[command(flatten)]
-    pub device: Device,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Run filters on pictures or videos, slow videos down, and write the results
-    Apply(Apply),
-    /// Make a frame between two others
-    Interpolate(Interpolate),
-    /// Measure how far two pictures are apart: psnr, ssim, mae and max_error
-    Compare(super::compare::Compare),
-    /// Make a sheet of results for one or two parameters
-    Sweep(super::tuning::Sweep),
-    /// Search for the settings that come closest to a reference picture
-    Tune(super::tuning::Tune),
-    /// Time filters or interpolation, or with neither the whole suite
-    Bench(Bench),
-    /// Test the OpenCL devices and list them
-    Devices {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// List the filters with their parameters and stages
-    Filters {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Write the man pages and shell completions into a folder
-    #[command(hide = true)]
-    Manual { folder: PathBuf },
-    /// The child process that tries the drivers
-    #[command(hide = true)]
-    Probe { answer: PathBuf, number: Option<usize> },
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Device")]
@@ -262,167 +209,15 @@ impl Output {
     }
 }
 
-#[derive(Args)]
-pub struct Apply {
-    /// Pictures, folders of them, videos, or a sequence such as frame%04d.png
-    #[arg(value_name = "INPUT", required = true)]
-    pub inputs: Vec<PathBuf>,
-    #[command(flatten)]
-    pub work: Work,
-    #[command(flatten)]
-    pub timing: Timing,
-    #[command(flatten)]
-    pub output: Output,
-}
-
-#[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Video")]
-pub struct Timing {
-    /// Make it last this many times as long, with new frames between its own
-    #[arg(long, value_name = "TIMES")]
-    slow: Option<String>,
-    /// Frames a second, such as 60 or 30000/1001 [default: the input's]
-    #[arg(long, value_name = "RATE")]
-    fps: Option<String>,
-    /// The rate of an image sequence [default: --fps, or else 24]
-    #[arg(long, value_name = "RATE")]
-    source_fps: Option<String>,
-    /// How new frames are made: best, fast or classic [default: best]
-    #[arg(long)]
-    method: Option<String>,
-    /// Start at this time of the input, in seconds or as M:SS
-    #[arg(long, value_name = "S", value_parser = parse_time)]
-    from: Option<f64>,
-    /// Stop before this time of the input
-    #[arg(long, value_name = "S", value_parser = parse_time)]
-    to: Option<f64>,
-}
-
-impl Timing {
-    pub fn apply_to(&self, recipe: &mut Recipe) -> Result<(), Usage> {
-        let [from, to] = [self.from, self.to].map(|time| time.map(|time| time.to_string()));
-        set_typed(&mut recipe.interpolation, [(&METHOD, &self.method)])?;
-        set_typed(
-            &mut recipe.clip,
-            [(&SLOW, &self.slow), (&FPS, &self.fps), (&SOURCE_FPS, &self.source_fps), (&FROM, &from), (&TO, &to)],
-        )?;
-        recipe.clip.check().map_err(|error| Usage(error.to_string()))
-    }
-}
-
-fn set_typed<const N: usize>(settings: &mut Settings, typed: [(&Param, &Option<String>); N]) -> Result<(), Usage> {
+pub fn set_typed<const N: usize>(settings: &mut Settings, typed: [(&Param, &Option<String>); N]) -> Result<(), Usage> {
     let mut given = typed.into_iter().filter_map(|(param, text)| Some((param, text.as_ref()?)));
     given
         .try_for_each(|(param, text)| settings.parse(param.name, text).map(drop))
         .map_err(|error| Usage(error.to_string()))
 }
 
-#[derive(Args)]
-pub struct Interpolate {
-    /// The frame at theta 0
-    pub first: PathBuf,
-    /// The frame at theta 1
-    pub second: PathBuf,
-    /// Make this many evenly spaced frames, as a video, a .gif, or files numbered at %04d or before the extension
-    #[arg(long, value_name = "N", conflicts_with = "theta", value_parser = value_parser!(u32).range(1..=Frames::MOST as i64))]
-    frames: Option<u32>,
-    /// Also write the two frames themselves, before and after those
-    #[arg(long, requires = "frames")]
-    ends: bool,
-    /// Frames a second in a video or a GIF
-    #[arg(long, value_name = "RATE", requires = "frames", default_value_t = Frames::DEFAULT_RATE.into(), value_parser = parse_rate)]
-    fps: Rational,
-    #[command(flatten)]
-    pub interpolation: Interpolation,
-    #[command(flatten)]
-    pub work: Work,
-    #[command(flatten)]
-    pub output: Output,
-}
-
-impl Interpolate {
-    pub fn frames(&self) -> Option<Frames> {
-        self.frames.map(|count| Frames { count: count as usize, with_ends: self.ends, rate: self.fps })
-    }
-}
-
-#[derive(Args)]
-pub struct Bench {
-    /// The picture to work on [default: the sample]
-    pub input: Option<PathBuf>,
-    /// A second frame, to time interpolation
-    pub second: Option<PathBuf>,
-    /// Resize all inputs to this first
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    pub size: Option<Size>,
-    /// Timed runs, after the warm-up
-    #[arg(long, value_name = "N", default_value_t = 11, value_parser = value_parser!(u32).range(1..))]
-    pub runs: u32,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Print the median run's steps and kernels as CSV
-    #[arg(long, conflicts_with = "json")]
-    pub csv: bool,
-    #[command(flatten)]
-    pub interpolation: Interpolation,
-    #[command(flatten)]
-    pub work: Work,
-}
-
 /// Both at once.
 pub fn open_all([first, second]: [&PathBuf; 2]) -> Result<[Arc<Asset>; 2]> {
     let (first, second) = rayon::join(|| Asset::open(first), || Asset::open(second));
     Ok([first?, second?])
-}
-
-pub fn parse_region(text: &str) -> Result<Region, &'static str> {
-    let corner = |text: &str| text.parse::<u32>().ok().map(|at| at as usize);
-    let region = match Vec::from_iter(text.split('+'))[..] {
-        [size, x, y] => parse_size(size).ok().zip(corner(x).zip(corner(y))),
-        _ => None,
-    };
-    region.map(|(size, (x, y))| Region { x, y, size }).ok_or("write it like 640x480+100+50")
-}
-
-fn parse_rate(text: &str) -> Result<Rational, String> {
-    if let Some(Value::Number(rate)) = FPS.parse(text) {
-        Ok(rate_near(rate))
-    } else {
-        Err("give a number from 1 to 1000".into())
-    }
-}
-
-fn parse_time(text: &str) -> Result<f64, &'static str> {
-    let add = |so_far: f64, part: &str| Some(60.0 * so_far + parse_number(part).filter(|part| *part >= 0.0)?);
-    text.trim_end_matches('s').splitn(3, ':').try_fold(0.0, add).ok_or("write seconds like 90.5, or like 1:30.5")
-}
-
-fn parse_memory(text: &str) -> Result<u32, &'static str> {
-    text.parse().ok().filter(|mebibytes| *mebibytes > 0).ok_or("give a whole number of mebibytes, such as 2048")
-}
-
-fn parse_depth(text: &str) -> Result<Depth, &'static str> {
-    match text {
-        "8" => Ok(Depth::Eight),
-        "16" => Ok(Depth::Sixteen),
-        "32" | "float" => Ok(Depth::Float),
-        _ => Err("use 8, 16 or 32"),
-    }
-}
-
-pub fn parse_bounds(text: &str) -> Result<Size, String> {
-    let square = text.parse().ok().filter(|side| *side > 0).map(|side| Size::new(side, side));
-    square.or_else(|| parse_size(text).ok()).ok_or("write it like 1920x1080, or like 2048 for the longer side".into())
-}
-
-fn parse_size(text: &str) -> Result<Size, String> {
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some((width.parse().ok()?, height.parse().ok()?)));
-    match sides {
-        Some((width, height)) if (1..=LARGEST_PICTURE).contains(&usize::saturating_mul(width, height)) => {
-            Ok(Size::new(width, height))
-        }
-        _ => Err(format!("write it like 6000x4000, with at most {} megapixels", LARGEST_PICTURE / 1_000_000)),
-    }
 }

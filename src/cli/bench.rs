@@ -1,13 +1,16 @@
 //! `bench`: warm runs, from submission to completion, on inputs that are already on the device.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use clap::{Args, value_parser};
 use serde::Serialize;
 
-use super::arguments::{Bench, Device};
+use super::arguments::{self, Device, Interpolation};
+use super::values::parse_size;
 use super::{Usage, suite};
 use crate::compute::{self, Work, WorkKind};
 use crate::export::{Notation, Table, milliseconds};
@@ -18,6 +21,30 @@ use crate::ops::integral::Sums;
 use crate::pixels::Size;
 use crate::recipe::{Asset, Source};
 use crate::render::{self, Engine, Form, Pass, Request, Timings};
+
+#[derive(Args)]
+pub struct Bench {
+    /// The picture to work on [default: the sample]
+    pub input: Option<PathBuf>,
+    /// A second frame, to time interpolation
+    pub second: Option<PathBuf>,
+    /// Resize all inputs to this first
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// Timed runs, after the warm-up
+    #[arg(long, value_name = "N", default_value_t = 11, value_parser = value_parser!(u32).range(1..))]
+    pub runs: u32,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print the median run's steps and kernels as CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+    #[command(flatten)]
+    pub interpolation: Interpolation,
+    #[command(flatten)]
+    pub work: arguments::Work,
+}
 
 /// Short work is repeated for this long first, so that the device's clocks have come up.
 const WARM_UP: Duration = Duration::from_millis(150);

@@ -9,18 +9,71 @@ mod manual;
 mod progress;
 mod suite;
 mod tuning;
+mod values;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use arguments::{Cli, Command, Device, Stack};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::devices::{Choice, Survey};
 use crate::export::{self, Unsuitable};
 use crate::filters::closest;
 use crate::ui;
+use arguments::{Device, Stack};
+
+/// A photo and video editor whose filters run live on OpenCL. Without a command it opens the window.
+#[derive(Parser)]
+#[command(
+    name = "lightbench",
+    version,
+    override_usage = "lightbench [OPTIONS] [FILES]...\n       lightbench <COMMAND>"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Pictures and videos to open. Two pictures of one size open as a pair of frames
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    stack: Stack,
+    #[command(flatten)]
+    device: Device,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run filters on pictures or videos, slow videos down, and write the results
+    Apply(apply::Apply),
+    /// Make a frame between two others
+    Interpolate(apply::Interpolate),
+    /// Measure how far two pictures are apart: psnr, ssim, mae and max_error
+    Compare(compare::Compare),
+    /// Make a sheet of results for one or two parameters
+    Sweep(tuning::Sweep),
+    /// Search for the settings that come closest to a reference picture
+    Tune(tuning::Tune),
+    /// Time filters or interpolation, or with neither the whole suite
+    Bench(bench::Bench),
+    /// Test the OpenCL devices and list them
+    Devices {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the filters with their parameters and stages
+    Filters {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write the man pages and shell completions into a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
+    /// The child process that tries the drivers
+    #[command(hide = true)]
+    Probe { answer: PathBuf, number: Option<usize> },
+}
 
 /// The command itself is wrong, as opposed to a file or a device. It exits with 2.
 #[derive(Debug, thiserror::Error)]

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::arguments::Bench;
-use super::bench::{Report, measure, resized};
+use super::bench::{Bench, Report, measure, resized};
 use crate::filters::interpolation::{BACKWARD_FLOW, FLOW, METHOD};
 use crate::filters::{FileKind, Value};
 use crate::pixels::{Depth, LUMA_WEIGHTS, Layout, Picture, Size};

@@ -9,8 +9,9 @@ use clap::{Args, value_parser};
 use serde_json::{Value as Json, json};
 
 use super::Usage;
-use super::arguments::{Device, Interpolation, Overwrite, Stack, Work, open_all, parse_bounds, parse_region};
+use super::arguments::{Device, Interpolation, Overwrite, Stack, Work, open_all};
 use super::progress::Progress;
+use super::values::{parse_bounds, parse_region};
 use crate::compute::Backend;
 use crate::export::{Contest, Export, Format, Grid, Notation, scores, to_json};
 use crate::media::Inputs;
