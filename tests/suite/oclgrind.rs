@@ -77,7 +77,7 @@ fn kernel_names() -> Vec<String> {
 /// All on one thread: Oclgrind's check of uninitialised values crashes on an upload from any other.
 #[expect(unsafe_code, reason = "stands in for the shared texture")]
 fn launch_every_kernel(size: Size) {
-    let mut engine = engine_on(&DEVICE, None);
+    let engine = engine_on(&DEVICE, None);
     // While this is held the pool frees nothing. That check would take a new buffer for a freed one at its address.
     let _ballast = engine.backend().buffer::<u8>(32 << 20).unwrap();
     let (first, second, grey) = (photo(size, 3), relit(size, 3), photo(size, 1));
@@ -97,7 +97,8 @@ fn launch_every_kernel(size: Size) {
         with_stage(pair(&first, &second, &[("method", "classic")]), "flow"),
     ];
     for (request, depth) in requests.iter().zip([Depth::Eight, Depth::Sixteen, Depth::Float].into_iter().cycle()) {
-        engine.picture(request, Form::Visible, depth, &|_| ()).unwrap();
+        // A sibling gets buffers of its own, which nothing has written.
+        engine.sibling().unwrap().picture(request, Form::Visible, depth, &|_| ()).unwrap();
     }
 
     let on = engine.backend();

@@ -143,6 +143,10 @@ fn no_slider_compiles_or_allocates() {
                 )
                 .unwrap();
         }
+        if engine.backend().is_cpu() && filter.about.name == "guided" {
+            // Only at large radii does the CPU keep the coefficients in planes.
+            engine.run(&still(&picture, "guided:radius=300"), Pass::Whole).unwrap();
+        }
         let set_ups = engine.backend().set_ups();
         let is_slid = |step: &Step| {
             step.settings

@@ -18,11 +18,11 @@ const DARKEST_COMPARED: f32 = 0.02;
 const CHANCE_SHARE: f32 = 0.3;
 const LEAST_STOPS: f32 = 0.01;
 /// On the finest level, and on the others, where they cost little and reach far.
-const REFINEMENTS: [usize; 2] = [3, 5];
+const REFINEMENTS: [usize; 2] = [3, 6];
 const WEIGHTS: Weights = Weights {
     brightness: 10.0,
     gradient: 4.0,
-    smoothness: 3.0,
+    smoothness: 2.5,
     flat_gradient: 0.01,
     least_residual: 0.05,
     least_flow_change: 0.01,
