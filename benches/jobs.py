@@ -17,6 +17,7 @@ rgb = cv2.imread("in.jpg").astype("float32") / 255
 smooth = cv2.ximgproc.guidedFilter(rgb, rgb, 8, 0.01)
 cv2.imwrite("out.jpg", cv2.convertScaleAbs(smooth, alpha=255), [cv2.IMWRITE_JPEG_QUALITY, 92])
 """
+OWN_OPTIONS = ["--overwrite", "--device", "cpu"]
 FFMPEG = ["ffmpeg", "-v", "error", "-y"]
 
 
@@ -34,7 +35,7 @@ def seconds_and_megabytes(command: list[str], folder: str) -> tuple[float, float
 
 
 def photo_job(program: Path, photo: Path) -> None:
-    commands = {"Lightbench": [str(program), *"apply in.jpg -o out.jpg --overwrite -f guided --device cpu".split()]}
+    commands = {"Lightbench": [str(program), "apply", "in.jpg", "-o", "out.jpg", "-f", "guided", *OWN_OPTIONS]}
     if optional("cv2.ximgproc"):
         commands["OpenCV"] = [sys.executable, "-c", WITH_OPENCV]
     if has("gmic"):
@@ -58,7 +59,7 @@ def frames_of(path: str) -> list[cv2.typing.MatLike]:
 
 def video_job(program: Path, video: Path) -> None:
     """Every other frame is dropped and made again, so that the made ones have a truth. Nothing is encoded."""
-    own_options = "apply half.y4m -o out.y4m --overwrite --fps 50 --method fast --device cpu".split()
+    own_options = ["apply", "half.y4m", "-o", "out.y4m", "--fps", "50", "--method", "fast", *OWN_OPTIONS]
     peer = [*FFMPEG, "-i", "half.y4m", "-vf"]
     commands = {
         "Lightbench, `fast`": [str(program), *own_options],
@@ -67,8 +68,8 @@ def video_job(program: Path, video: Path) -> None:
     }
     print_head(f"{video.name} to twice its frame rate", "program", "frames/s", "mean error", "dB", "ratio")
     with tempfile.TemporaryDirectory() as folder:
-        whole = ["-i", str(video.resolve()), *"-vf settb=1/50,setpts=N -r 50 -pix_fmt yuv420p all.y4m".split()]
-        for options in whole, "-i all.y4m -vf framestep=2 half.y4m".split():
+        whole = ["-i", str(video.resolve()), "-vf", "settb=1/50,setpts=N", "-r", "50", "-pix_fmt", "yuv420p", "all.y4m"]
+        for options in whole, ["-i", "all.y4m", "-vf", "framestep=2", "half.y4m"]:
             subprocess.run([*FFMPEG, *options], cwd=folder, check=True)
         truth, own = frames_of(f"{folder}/all.y4m"), 0.0
         for name, command in commands.items():

@@ -57,9 +57,8 @@ fn run(job: &Job) -> Result<Output> {
 /// For every filter that declares [`RADIUS`] and [`INTEGRAL`].
 pub(super) fn measure(job: &Job, bits: u32, measure: Measure) -> Result<Output> {
     let grey = luma(job.on, job.input)?;
-    let integral = Integral::new(job.on, &grey, bits)?;
     if job.stage.is_some() {
-        return Ok(Output::Stage(StageData::Integral(integral)));
+        return Ok(Output::Stage(StageData::Integral(Integral::new(job.on, &grey, bits)?)));
     }
-    local_statistics(job.on, &grey, &integral, radius(job.settings, job.scale), measure).map(Output::Colour)
+    local_statistics(job.on, &grey, bits, radius(job.settings, job.scale), measure).map(Output::Colour)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::compute::cpu::Cpu;
 use crate::compute::opencl::{OpenCl, Source};
+use crate::compute::simd::{ROUNDER, stream_running_sums};
 use crate::compute::{Backend, Buffer, Planes, Result, Rows};
 use crate::pixels::Size;
 use crate::{kernel_source, vectorised};
@@ -28,7 +29,7 @@ pub struct Integral {
 impl Integral {
     /// `bits` is at most 16.
     pub fn new(on: &Backend, grey: &Planes, bits: u32) -> Result<Self> {
-        let (size, top_level) = (grey.size(), ((1 << bits) - 1) as f32);
+        let (size, top_level) = (grey.size(), top_level(bits));
         let mut sums = on.buffer::<Sums>(Self::table_size(size).area())?;
         match on {
             Backend::Cpu(cpu) => integrate(cpu, grey.rows(), top_level, sums.host_mut())?,
@@ -55,6 +56,15 @@ impl Integral {
     pub fn download(&self, on: &Backend) -> Result<Vec<Sums>> {
         on.download(&self.sums, Self::table_size(self.size).area())
     }
+}
+
+pub(super) fn top_level(bits: u32) -> f32 {
+    ((1 << bits) - 1) as f32
+}
+
+#[inline(always)]
+pub(super) fn level_of(value: f32, top_level: f32) -> u32 {
+    (value.clamp(0.0, 1.0) * top_level + ROUNDER).to_bits() & 0xffff
 }
 
 fn launch(cl: &OpenCl, grey: &Planes, top_level: f32, sums: &Buffer) -> Result<()> {
@@ -95,17 +105,15 @@ fn integrate(cpu: &Cpu, grey: Rows, top_level: f32, table: &mut [Sums]) -> Resul
         for (row, y) in rows.chunks_mut(width + 1).zip(index * band..) {
             vectorised!(_ => add_row(grey.row(0, y), top_level, &mut columns));
             row[0] = [0; 2];
-            crate::compute::simd::stream_running_sums(&columns, &mut row[1..]);
+            stream_running_sums(&columns, &mut row[1..]);
         }
     })
 }
 
 #[inline(always)]
 fn add_row(row: &[f32], top_level: f32, columns: &mut [Sums]) {
-    // Adding 2^23 leaves the rounded level in the low bits.
-    const ROUNDER: f32 = 8_388_608.0;
     for (sums, value) in columns.iter_mut().zip(row) {
-        let level = (value.clamp(0.0, 1.0) * top_level + ROUNDER).to_bits() & 0xffff;
+        let level = level_of(*value, top_level);
         *sums = [sums[0] + u64::from(level), sums[1] + u64::from(level * level)];
     }
 }
