@@ -1,13 +1,26 @@
 // Carries both flows to the time theta, spreading each vector bilinearly over four pixels.
 //
 // Sums are fixed-point, so the order in which work-items add cannot change them. The three that need
-// 64 bits keep their halves in two planes, as 64-bit atomics are optional. One work-item a pixel.
+// 64 bits keep their halves in two planes, as 64-bit atomics are optional. A work-item carries RUN pixels
+// down one column. Most land one below the last, so what two of them give to one row is added only once.
 
 #define ONE 0x1p24f
 enum { SUM_X = 0, SUM_Y = 2, FROM_FIRST = 4, FROM_SECOND = 6 };
 
-INLINE void add_wide(global uint *low, int plane, float value) {
-    const long fixed = convert_long_rte(value * ONE);
+// What a pixel is given: a vector times its weight, and that weight.
+typedef struct {
+    long x, y;
+    uint weight;
+} Gift;
+
+INLINE void give(Gift *gift, float2 vector, float share) {
+    const float weight = rint(share * ONE);
+    gift->x += convert_long_rte(weight * vector.x);
+    gift->y += convert_long_rte(weight * vector.y);
+    gift->weight += (uint)weight;
+}
+
+INLINE void add_wide(global uint *low, int plane, long fixed) {
     if (fixed == 0) return;
     const uint before = atomic_add(low, (uint)fixed);
     const uint high = (uint)(fixed >> 32) + (before + (uint)fixed < before);
@@ -18,32 +31,47 @@ INLINE float read_wide(global const uint *low, int plane) {
     return (float)upsample((int)low[plane], low[0]) / ONE;
 }
 
-INLINE void spread(float2 vector, float time, const bool is_forward, float unknown, global uint *sums, Shape shape) {
-    if (!all(fabs(vector) <= unknown)) return;
-    const float2 offset = time * vector, fraction = offset - floor(offset);
-    const int2 cell = own_pixel() + whole_part(offset);
-    UNROLL for (int i = 0; i < 4; i++) {
-        const int2 target = cell + (int2)(i % 2, i / 2);
-        const float share = (i % 2 ? fraction.x : 1.0f - fraction.x) * (i / 2 ? fraction.y : 1.0f - fraction.y);
-        const float weight = rint(share * ONE) / ONE;
-        if (!is_inside(shape, target) || weight == 0.0f) continue;
-        global uint *at = sums + index_of(shape, target);
+// Adds two gifts to the sums at `left` and beside it, and empties them.
+INLINE void deliver(Gift *gifts, int2 left, const bool is_forward, global uint *sums, Shape shape) {
+    UNROLL for (int i = 0; i < 2; i++) {
+        const Gift gift = gifts[i], empty = {0, 0, 0};
+        gifts[i] = empty;
+        if (gift.weight == 0 || !is_inside(shape, left + (int2)(i, 0))) continue;
+        global uint *at = sums + index_of(shape, left) + i;
         if (is_forward) {
-            add_wide(at + SUM_X * shape.plane, shape.plane, weight * vector.x);
-            add_wide(at + SUM_Y * shape.plane, shape.plane, weight * vector.y);
-            add_wide(at + FROM_FIRST * shape.plane, shape.plane, weight);
+            add_wide(at + SUM_X * shape.plane, shape.plane, gift.x);
+            add_wide(at + SUM_Y * shape.plane, shape.plane, gift.y);
+            add_wide(at + FROM_FIRST * shape.plane, shape.plane, gift.weight);
         } else {
             // Only whether this exceeds a small threshold matters, so a capped share cannot overflow.
-            atomic_add(at + FROM_SECOND * shape.plane, (uint)(fmin(weight, 0x1p-13f) * ONE));
+            atomic_add(at + FROM_SECOND * shape.plane, min(gift.weight, (uint)(0x1p-13f * ONE)));
         }
     }
 }
 
+INLINE void spread(Input flow, float time, const bool is_forward, float unknown, global uint *sums, Shape shape) {
+    Gift gifts[2] = {{0, 0, 0}, {0, 0, 0}};
+    int2 below = 0;
+    UNROLL for (int row = 0; row < RUN; row++) {
+        const int2 pixel = own_pixel() * (int2)(1, RUN) + (int2)(0, row);
+        const float2 vector = vector_at(flow, shape, clamped_index(shape, pixel));
+        if (!is_inside(shape, pixel) || !all(fabs(vector) <= unknown)) continue;
+        const float2 offset = time * vector, after = offset - floor(offset), before = 1.0f - after;
+        const int2 cell = pixel + whole_part(offset);
+        if (any(cell != below)) deliver(gifts, below, is_forward, sums, shape);
+        give(&gifts[0], vector, before.x * before.y);
+        give(&gifts[1], vector, after.x * before.y);
+        deliver(gifts, cell, is_forward, sums, shape);
+        give(&gifts[0], vector, before.x * after.y);
+        give(&gifts[1], vector, after.x * after.y);
+        below = cell + (int2)(0, 1);
+    }
+    deliver(gifts, below, is_forward, sums, shape);
+}
+
 kernel void carry(Input forward, Input backward, Shape shape, float theta, float unknown, global uint *sums) {
-    if (!is_inside(shape, own_pixel())) return;
-    const int index = index_of(shape, own_pixel());
-    spread(vector_at(forward, shape, index), theta, true, unknown, sums, shape);
-    spread(vector_at(backward, shape, index), 1.0f - theta, false, unknown, sums, shape);
+    spread(forward, theta, true, unknown, sums, shape);
+    spread(backward, 1.0f - theta, false, unknown, sums, shape);
 }
 
 // Writes the carried flow, and then the second frame's share of each pixel.

@@ -13,6 +13,8 @@ const SOURCE: Source = kernel_source!("carry");
 const LEAST_COVER: f32 = 1e-4;
 /// The kernel's three sums of 64 bits and one of 32.
 const SUM_PLANES: usize = 7;
+/// Pixels that one work-item carries.
+const RUN: usize = 4;
 
 /// Three planes: the forward flow as it lies at `theta`, and the second frame's share of each pixel.
 /// The overlap is the longest vector, plus one.
@@ -31,8 +33,10 @@ pub fn carry(on: &Backend, forward: &Planes, backward: &Planes, theta: f32) -> R
         Backend::OpenCl(cl) => {
             let mut sums = on.buffer::<u32>(SUM_PLANES * forward.stride() * size.height)?;
             cl.clear(&mut sums)?;
-            cl.kernel(SOURCE, "carry", &[])?.run(size, &[forward, backward, &shape, &theta, &UNKNOWN_FLOW, &sums])?;
-            cl.kernel(SOURCE, "carry_finish", &[])?.run(size, &[&sums, &shape, &theta, &LEAST_COVER, &carried])?;
+            let (kernel, runs) =
+                (|name| cl.kernel(SOURCE, name, &[("RUN", RUN)]), Size::new(size.width, size.height.div_ceil(RUN)));
+            kernel("carry")?.run(runs, &[forward, backward, &shape, &theta, &UNKNOWN_FLOW, &sums])?;
+            kernel("carry_finish")?.run(size, &[&sums, &shape, &theta, &LEAST_COVER, &carried])?;
         }
     }
     Ok(carried)

@@ -1,6 +1,7 @@
 //! The mean and deviation in a clipped window, from integral images.
 
 use super::integral::{Integral, level_of, top_level};
+use crate::compute::simd::*;
 use crate::compute::{Backend, Planes, Result, Rows, RowsMut};
 use crate::pixels::Size;
 use crate::{kernel_source, vectorised};
@@ -22,7 +23,7 @@ pub fn local_statistics(on: &Backend, grey: &Planes, bits: u32, radius: usize, m
         Backend::Cpu(cpu) => {
             let tiles = output.tiles_mut(cpu.tile_for(grey.size(), usize::MAX, radius));
             cpu.each("local_statistics", tiles, |mut tile| {
-                vectorised!(_ => measure_tile(grey.rows(), top_level(bits), radius, measure, &mut tile));
+                vectorised!(simd => measure_tile(simd, grey.rows(), top_level(bits), radius, measure, &mut tile));
             })?
         }
         Backend::OpenCl(cl) => {
@@ -44,7 +45,7 @@ pub fn local_statistics(on: &Backend, grey: &Planes, bits: u32, radius: usize, m
 /// The difference of two rows of the integral image is the running sum of the columns between them. Sliding
 /// those down the tile gives the same whole numbers with no table in memory.
 #[inline(always)]
-fn measure_tile(grey: Rows, top_level: f32, radius: usize, measure: Measure, tile: &mut RowsMut) {
+fn measure_tile<S: Simd>(simd: S, grey: Rows, top_level: f32, radius: usize, measure: Measure, tile: &mut RowsMut) {
     let Size { width, height } = grey.size;
     let window = |centre: usize, length: usize| centre.saturating_sub(radius)..(centre + radius + 1).min(length);
     let column_shares: Vec<f64> = (0..width).map(|x| 1.0 / window(x, width).len() as f64).collect();
@@ -52,7 +53,7 @@ fn measure_tile(grey: Rows, top_level: f32, radius: usize, measure: Measure, til
     let (mut sums, mut squares) = (vec![0u32; width], vec![0u64; width]);
     // With the ends repeated to clip the window.
     let [mut sums_across, mut squares_across] = [0; 2].map(|_| vec![0u64; width + 2 * radius + 1]);
-    let (mut means, mut variances) = (vec![0f32; width], vec![0f32; width]);
+    let (mut means, mut variances) = (vec![0f32; padded(width)], vec![0f32; padded(width)]);
     for bottom in top.saturating_sub(radius)..tile.region.rows().end + radius {
         let leaving = bottom.checked_sub(2 * radius + 1).filter(|y| y + radius >= top);
         let [entering, leaving] =
@@ -82,15 +83,18 @@ fn measure_tile(grey: Rows, top_level: f32, radius: usize, measure: Measure, til
             *variance = (squares.1.wrapping_sub(*squares.0) as f64 * share - exact_mean * exact_mean) as f32;
             *mean = exact_mean as f32;
         }
-        for ((output, value), (mean, variance)) in
-            tile.row(0, y).iter_mut().zip(grey.row(0, y)).zip(means.iter().zip(&variances))
-        {
-            let (mean, deviation) = (mean * unit, variance.max(0.0).sqrt() * unit);
-            *output = match measure {
+        let (values, output) = (grey.row(0, y), tile.row(0, y));
+        for x in vectors::<S>(width) {
+            let (mean, deviation) = (load(simd, &means, x) * unit, load(simd, &variances, x).max(0.0).sqrt() * unit);
+            let measured = match measure {
                 Measure::Mean => mean.min(1.0),
                 Measure::Deviation => deviation,
-                Measure::Sauvola { k } => f32::from(*value > mean * (1.0 + k * (2.0 * deviation - 1.0))),
+                Measure::Sauvola { k } => {
+                    let threshold = mean * ((deviation * 2.0 - 1.0) * k + 1.0);
+                    load(simd, values, x).simd_gt(threshold).select(splat(simd, 1.0), splat(simd, 0.0))
+                }
             };
+            store::<S>(measured, output, x);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use lightbench::compute::opencl::DeviceInfo;
 use lightbench::pixels::{Depth, Layout, Picture, Samples, Size};
+use lightbench::render::Form;
 
 use crate::oracle::{self, Image};
 use crate::scenes::{at_depth, noise, photo, relit};
@@ -112,6 +113,30 @@ fn bilateral_matches_at_every_size_and_both_ends_of_its_ranges() {
     }
 }
 
+/// A speck has only its own weight to set against a whole patch of tiny ones.
+#[test]
+fn bilateral_by_levels_matches_on_specks_and_noise() {
+    let (size, [_, mut engine]) = (Size::new(263, 27), engines());
+    let specks = |x: usize, y: usize| if x % 29 == 7 && y == 13 { x as f32 / 263.0 } else { 0.05 };
+    let guides = [
+        Picture::from_fn(size, 1, |x, y, _| specks(x, y)),
+        Picture::from_fn(size, 1, |x, y, _| noise(x as i64, y as i64, 1)),
+    ];
+    for (guide, (patch, range, channels)) in guides.iter().flat_map(|guide| {
+        [(13, 1.0, 3), (15, 0.11, 1), (41, 0.02, 1), (101, 0.11, 1)].map(|settings| (guide, settings))
+    }) {
+        let source = Picture::from_fn(size, channels, |x, y, c| {
+            f32::from((guide.value(x, y, 0) > 0.06) ^ (c == 1) ^ (x % 5 == 0))
+        });
+        provide(&engine, "guide", guide);
+        let request = still(&source, &format!("bilateral:patch={patch},range_sigma={range},guide=guide"));
+        let (actual, found) = engine.picture(&request, Form::Values, Depth::Float, &|_| ()).unwrap();
+        assert!(found.timings.work().iter().any(|work| work.name == "bilateral_levels"), "{patch}");
+        let expected = oracle::bilateral(&Image::of(&source), &Image::of(guide), patch, range, 0.0);
+        assert_within(&engine, Image::of(&actual).largest_error(&expected), 1e-3, (patch, range));
+    }
+}
+
 #[test]
 fn corner_response_matches() {
     for (mut engine, size) in
@@ -200,9 +225,11 @@ fn kernels_stay_right_on_a_device_with_small_groups_and_little_local_memory() {
             oracle::guided(p, guide, radius, 0.01)
         });
     }
-    check_guidings(size, "bilateral:patch=7,range_sigma=0.1", 1e-3, &mut small, |p, guide| {
-        oracle::bilateral(p, guide, 7, 0.1, 0.0)
-    });
+    for patch in [7, 19] {
+        check_guidings(size, &format!("bilateral:patch={patch},range_sigma=0.2"), 1e-3, &mut small, |p, guide| {
+            oracle::bilateral(p, guide, patch, 0.2, 0.0)
+        });
+    }
     let (grey, [engine, _]) = (photo(size, 1), &mut small);
     let table = engine.integral(&with_stage(still(&grey, "statistics"), "integral"), &|_| ()).unwrap();
     assert!(table == oracle::integral(&Image::of(&grey), 65535.0));

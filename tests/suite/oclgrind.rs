@@ -87,6 +87,8 @@ fn launch_every_kernel(size: Size) {
     let requests = [
         still(&first, "guided:radius=2 guided:radius=40 guided:radius=140,eps=1e-5,guide=second tone crop:angle=9"),
         still(&grey, "guided:radius=500 bilateral:patch=5,guide=second bilateral:patch=3,spatial_sigma=2"),
+        still(&grey, "bilateral:patch=15,range_sigma=1"),
+        still(&first, "bilateral:patch=9,range_sigma=1,edges=luma"),
         still(&translucent, "bilateral:patch=3 sharpen dehaze:radius=9"),
         still(&first, "corners:aperture=3 corners:aperture=5 corners:aperture=7,threshold=1e-5"),
         with_stage(still(&first, "corners"), "response"),

@@ -1,6 +1,7 @@
 //! The bilateral filter: a mean over a square patch, weighted by likeness in the guide.
 
 mod cpu;
+mod levels;
 mod opencl;
 
 use std::f32::consts::LOG2_E;

@@ -1,7 +1,8 @@
 //! Fits the bilateral kernels to the device, and launches them in slices.
 
 use super::Weighting;
-use crate::compute::opencl::OpenCl;
+use super::levels::Levels;
+use crate::compute::opencl::{Argument, OpenCl};
 use crate::compute::{Planes, Result};
 use crate::kernel_source;
 use crate::pixels::Size;
@@ -44,18 +45,32 @@ pub(super) fn run(cl: &OpenCl, weighting: Weighting, source: &Planes, guide: &Pl
     let (kernel, tile) =
         (by_product.filter(|_| spatial_scale == 0.0 && is_bounded).unwrap_or(by_distance), tile_for(group));
 
-    let rows = cl.rows_per_launch(size.width * (2 * radius + 1).pow(2)).next_multiple_of(tile.height);
+    let neighbours = (2 * radius + 1).pow(2);
+    if let Some(levels) = Levels::plan(cl, weighting, source, guide)?.filter(|levels| levels.cost < neighbours) {
+        return in_slices(cl, size, levels.tile, levels.cost, |groups, top| levels.launch(groups, top, output));
+    }
+    in_slices(cl, size, tile, neighbours, |groups, top| {
+        let arguments: [&dyn Argument; _] =
+            [source, guide, &source.shape(), &radius, &range_scale, &spatial_scale, &top, output];
+        kernel.run_groups(groups, group, &arguments)
+    })
+}
+
+/// Calls `launch` with each slice's groups and first row. `cost` is for a pixel, in neighbours.
+fn in_slices(
+    cl: &OpenCl,
+    size: Size,
+    tile: Size,
+    cost: usize,
+    launch: impl Fn(Size, usize) -> Result<()>,
+) -> Result<()> {
+    let rows = cl.rows_per_launch(size.width * cost).next_multiple_of(tile.height);
     for slice in size.whole().tiles(Size::new(size.width, rows)) {
         if slice.y > 0 {
             // Queued launches could not be cancelled.
             cl.finish()?;
         }
-        let groups = Size::new(size.width.div_ceil(tile.width), slice.size.height.div_ceil(tile.height));
-        kernel.run_groups(
-            groups,
-            group,
-            &[source, guide, &source.shape(), &radius, &range_scale, &spatial_scale, &slice.y, output],
-        )?;
+        launch(Size::new(size.width.div_ceil(tile.width), slice.size.height.div_ceil(tile.height)), slice.y)?;
     }
     Ok(())
 }

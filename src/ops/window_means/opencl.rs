@@ -5,12 +5,10 @@ use crate::compute::opencl::{Kernel, OpenCl, Source};
 use crate::compute::{Backend, Buffer, Planes, Result};
 use crate::pixels::Size;
 
-/// About this many lines of local memory keep a whole group busy while it sums across.
-const LINES: usize = 9;
+/// With one column for each work-item and with two, about this many lines keep a group busy while it sums across.
+const LINES: [usize; 2] = [4, 9];
 /// The lines of local memory have this much padding, and a segment must not be longer.
 const PADDING: usize = 32;
-/// With one column for each work-item, and with two.
-const GROUPS_PER_UNIT: [usize; 2] = [6, 4];
 /// A band first sums twice the radius of rows, so it is as tall as the radius while this many groups remain.
 const LEAST_GROUPS_PER_UNIT: usize = 2;
 const PIECE_LANES: usize = 8;
@@ -55,7 +53,7 @@ impl WindowPass<'_> {
             size.height.div_ceil((cl.device().compute_units * groups_per_unit / strips).max(1))
         };
         let least = radius.min(band_for(LEAST_GROUPS_PER_UNIT)).max(8);
-        let band = band_for(GROUPS_PER_UNIT[columns - 1]).clamp(least, LONGEST_BAND.max(2 * radius));
+        let band = band_for(self.groups_per_unit(columns)).clamp(least, LONGEST_BAND.max(2 * radius));
         let tile = Size::new(strip, band);
 
         let launch = |kernel: &Kernel, groups: Size, gaps: &Buffer| {
@@ -82,9 +80,18 @@ impl WindowPass<'_> {
         launch(if self.exact { &exact } else { &plain }, Size::new(strips, size.height.div_ceil(band)), &gaps)
     }
 
+    /// A multiple of the groups that a large GPU's unit holds at once, so that none runs half empty at the end.
+    fn groups_per_unit(&self, columns: usize) -> usize {
+        match (columns, self.values) {
+            (2, _) | (_, ..=4) => 4,
+            (_, ..=9) => 3,
+            _ => 6,
+        }
+    }
+
     /// The compile-time constants for a group of this size, if its lines fit in local memory.
     fn defines_for(&self, group: usize, columns: usize, local_memory: usize) -> Option<Vec<(&'static str, usize)>> {
-        let rows = (LINES / self.values).clamp(1, 4);
+        let rows = (LINES[columns - 1] / self.values).clamp(1, 4);
         let (lines, span) = (rows * self.values, columns * group);
         let segment = (3..PADDING).step_by(2).find(|segment| lines * span.div_ceil(*segment) <= group)?;
         let floats = lines * (span.next_multiple_of(segment) + PADDING) + group;
