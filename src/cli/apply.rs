@@ -100,6 +100,8 @@ pub fn apply(device: &Device, arguments: &Apply) -> Result<()> {
     let batch = Batch::plan(&arguments.inputs, arguments.output.export(None), recipe, stage)?;
     if arguments.timing != Timing::default() && !batch.has_clips() {
         bail!(Usage("--slow, --fps, --method, --from and --to need a video or a sequence".into()));
+    } else if arguments.timing.source_fps.is_some() && batch.has_videos() {
+        bail!(Usage("--source-fps is for sequences, as a video has times of its own; --slow changes its pace".into()));
     }
     let (engine, progress) = start(device)?;
     let cancel = progress.cancel.clone();

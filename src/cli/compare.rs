@@ -14,7 +14,6 @@ use crate::filters::parse_number;
 use crate::media::Inputs;
 use crate::ops::difference::{ColourMap, Difference};
 use crate::pixels::Depth;
-use crate::recipe::Recipe;
 
 #[derive(Args)]
 pub struct Compare {
@@ -25,7 +24,7 @@ pub struct Compare {
     #[arg(value_name = "B")]
     second: PathBuf,
     /// Write |B − A| for each channel, as a picture or a .npy file
-    #[arg(long, short, value_name = "DIFFERENCE")]
+    #[arg(long, short, value_name = "OUTPUT")]
     output: Option<PathBuf>,
     /// Write one of the window's views instead, with labels and figures
     #[arg(long, requires = "output")]
@@ -94,11 +93,12 @@ impl Compare {
         let Some(path) = &self.output else { return Ok(None) };
         let mut export = Export::to(self.overwrite.destination(path));
         let flickers = self.view == Some(View::Flicker);
-        if flickers && Format::of(path) != Some(Format::Gif) {
+        let shapes_difference = self.signed || self.gain.is_some() || self.map.is_some();
+        if shapes_difference && self.view.is_some_and(|view| view != View::Difference) {
+            bail!(Usage("--signed, --gain and --map are for a difference, and this view is none".into()));
+        } else if flickers && Format::of(path) != Some(Format::Gif) {
             bail!(Usage("a flicker needs a .gif file; for a still picture use --view side-by-side".into()));
-        } else if !flickers
-            && let (Format::Picture(format), None) = (export.format(&Recipe::default(), None)?, self.view)
-        {
+        } else if !flickers && let (Format::Picture(format), None) = (export.still_format()?, self.view) {
             export.depth = Some(format.depth_for(if self.signed { Depth::Float } else { depth }));
             if self.signed && export.depth != Some(Depth::Float) {
                 bail!(Usage(format!(

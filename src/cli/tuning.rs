@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail};
-use clap::{Args, value_parser};
+use clap::Args;
 use serde_json::{Value as Json, json};
 
 use super::Usage;
@@ -16,7 +16,7 @@ use crate::compute::Backend;
 use crate::export::{Contest, Export, Format, Grid, Notation, scores, to_json};
 use crate::media::Inputs;
 use crate::pixels::{Region, Size};
-use crate::recipe::{Asset, Recipe, Source};
+use crate::recipe::{Asset, Owner, Recipe, Source};
 use crate::render::{Engine, Request};
 use crate::tuning::{Fit, Knob, Metric, Rig, Span, Window};
 
@@ -82,7 +82,7 @@ pub struct Sweep {
     #[arg(long, value_name = "NAME=A..B", required = true)]
     vary: Vec<String>,
     /// Values of each parameter
-    #[arg(long, value_name = "N", default_value_t = crate::tuning::Sweep::USUAL_STEPS as u8, value_parser = value_parser!(u8).range(2..=64))]
+    #[arg(long, value_name = "N", default_value_t = crate::tuning::Sweep::USUAL_STEPS as u8, value_parser = parse_steps)]
     steps: u8,
     /// Score each tile against this picture
     #[arg(long, value_name = "IMAGE")]
@@ -133,6 +133,10 @@ pub struct Tune {
     stack: Stack,
 }
 
+fn parse_steps(text: &str) -> Result<u8, &'static str> {
+    text.parse().ok().filter(|steps| (2..=64).contains(steps)).ok_or("give a whole number from 2 to 64")
+}
+
 fn parse_metric(text: &str) -> Result<Metric, &'static str> {
     Metric::ALL.into_iter().find(|metric| metric.label().eq_ignore_ascii_case(text)).ok_or("use psnr or ssim")
 }
@@ -147,9 +151,15 @@ pub fn sweep(device: &Device, arguments: &Sweep) -> Result<()> {
     let (export, is_table) =
         (Export::to(arguments.overwrite.destination(&arguments.output)), Notation::of(&arguments.output).is_some());
     if !is_table {
-        export.format(&Recipe::default(), None)?;
+        export.still_format().map_err(|error| Usage(format!("{error}, or .csv or .json for the table")))?;
     }
     export.destination.check(&subject.inputs(&recipe, reference.as_deref()))?;
+    if subject.second.is_some()
+        && reference.is_none()
+        && spans.iter().all(|span| span.knob.owner != Owner::Interpolation)
+    {
+        eprintln!("note: the filters run on the frame between the two pictures; to score against one, use --reference");
+    }
     let (source, reference) = subject.open(reference.as_deref())?;
     let request = Request { source, recipe, stage };
     let region = arguments.region.unwrap_or(request.size().whole());
@@ -241,5 +251,6 @@ pub fn tune(device: &Device, arguments: &Tune) -> Result<()> {
     for (name, value) in values {
         writeln!(output, "{name} = {value}")?;
     }
-    Ok(writeln!(output, "{}  ·  {} runs", Contest::summary(best.errors), runs.len())?)
+    let (summary, start) = (Contest::summary(best.errors), metric.figure(runs[0].errors));
+    Ok(writeln!(output, "{summary}  ·  {} runs, from {} {start}", runs.len(), metric.label())?)
 }

@@ -127,6 +127,11 @@ impl Batch {
         self.files.iter().any(|(input, _)| matches!(input, Input::Clip(_)))
     }
 
+    pub fn has_videos(&self) -> bool {
+        let is_video = |paths: &[PathBuf]| matches!(paths, [path] if path.is_file() && !Clip::is_named_as_still(path));
+        self.files.iter().any(|(input, _)| matches!(input, Input::Clip(paths) if is_video(paths)))
+    }
+
     /// A file that fails is reported, and the rest go on. After a cancellation none is started.
     pub fn run(
         &self,
@@ -200,7 +205,7 @@ impl Batch {
             is_of_clip: matches!(input, Input::Clip(_)),
             ..self.export.clone()
         };
-        if let Some(folder) = output.parent().filter(|_| self.is_named) {
+        if let Some(folder) = output.parent().filter(|_| self.is_named || media::is_pattern(output)) {
             // If this fails, the check below says that the folder is missing.
             std::fs::create_dir_all(folder).ok();
         }

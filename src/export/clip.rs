@@ -20,8 +20,13 @@ impl Export {
         let (format, retiming) = (self.format(recipe, stage)?, Retiming::new(clip, &recipe.clip));
         retiming.check().map_err(render::Error::from)?;
         let pace = retiming.pace();
+        let needs_tags = !self.to_srgb && clip.video().is_some_and(|video| video.colour.is_wide_or_hdr());
         if format == Format::Movie(MovieFormat::Y4m) && !pace.is_even() {
-            return Err(self.unsuitable("Y4M cannot hold a frame rate that varies; set one with --fps").into());
+            return Err(self.unsuitable("Y4M cannot hold a frame rate that varies; set a frame rate (--fps)").into());
+        } else if format == Format::Movie(MovieFormat::Y4m) && needs_tags {
+            return Err(self
+                .unsuitable("Y4M cannot tell HDR or wide colours; use another format, or convert to sRGB (--srgb)")
+                .into());
         } else if !format.moves() && pace.frames > MOST_FILES {
             return Err(self
                 .unsuitable(format!("that would be {} files, above the limit of {MOST_FILES}", pace.frames))
@@ -62,7 +67,7 @@ impl Export {
             let source = reader.source(moment, shots.as_deref().filter(|_| recipe.needs_shots()), is_cancelled)?;
             Ok(Request { source, recipe: recipe.at(moment), stage })
         };
-        let sound = clip.video().map(|video| Sound { video, part: retiming.part(), slow: retiming.slow });
+        let sound = clip.video().map(|video| Sound { video, part: retiming.part.clone(), slow: retiming.slow });
         let first = request(0)?;
         let usual = if retiming.makes_frames() {
             Source::Pair([0; 2].map(|_| first.source.first().clone()))

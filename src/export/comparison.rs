@@ -68,6 +68,8 @@ pub struct Contest {
 }
 
 impl Contest {
+    pub const FIGURE_NAMES: [&str; 4] = ["PSNR", "SSIM", "Mean error", "Largest error"];
+
     pub fn errors(&self, on: &Backend) -> compute::Result<Errors> {
         let mut all = Errors::default();
         self.for_each_band(on, errors::OVERLAP, &mut |frames, place, core| {
@@ -85,14 +87,17 @@ impl Contest {
 
     /// Such as `PSNR 31.20 dB  ·  SSIM 0.9100  ·  …`.
     pub fn summary(errors: Errors) -> String {
-        Vec::from_iter(Self::figures(errors).map(|(name, figure)| format!("{name} {figure}"))).join("  ·  ")
+        Vec::from_iter(
+            Self::FIGURE_NAMES.iter().zip(Self::figures(errors)).map(|(name, figure)| format!("{name} {figure}")),
+        )
+        .join("  ·  ")
     }
 
-    pub fn figures(errors: Errors) -> [(&'static str, String); 4] {
-        let [psnr, ssim] = Metric::ALL.map(|metric| (metric.label(), metric.figure(errors)));
+    pub fn figures(errors: Errors) -> [String; 4] {
+        let [psnr, ssim] = Metric::ALL.map(|metric| metric.figure(errors));
         let figure =
             |error: f64| if error == 0.0 || error >= 1e-3 { format!("{error:.4}") } else { format!("{error:.1e}") };
-        [psnr, ssim, ("Mean error", figure(errors.mean())), ("Largest", figure(errors.largest().into()))]
+        [psnr, ssim, figure(errors.mean()), figure(errors.largest().into())]
     }
 
     /// With its figures in the footer, if the sides can be subtracted.
@@ -194,7 +199,7 @@ fn wiped(first: &Picture, mut second: Picture, share: f32) -> Picture {
 
 fn write_flicker(frames: [Picture; 2], export: &Export) -> media::Result<()> {
     export.destination.write(|output| {
-        let mut gif = GifWriter::new(output, frames[0].size)?;
+        let mut gif = GifWriter::new(output, frames[0].size, i128::from(FLICKERS_PER_SECOND).into())?;
         let time = |turn| Rational::new(turn, FLICKERS_PER_SECOND.into());
         frames.iter().zip(0..).try_for_each(|(frame, turn)| gif.add(media::for_screen(frame), time(turn)))?;
         gif.finish(time(2))

@@ -130,7 +130,7 @@ impl Format {
             (Self::Csv, Some(_)) => Some("a .csv file holds points, not a stage; write the stage to a .npy file"),
             (Self::Csv, None) if !has_points => Some("a .csv file holds points; add --filter corners"),
             (Self::Gif | Self::Movie(_), _) if !has_frames => Some(
-                "it holds several frames; give a video or a sequence such as 'frame{n}.png', or interpolate with --frames",
+                "this format is for several frames, and the input is one picture; give a video or a sequence such as 'frame{n}.png', or interpolate with --frames",
             ),
             (Self::Csv | Self::Gif | Self::Movie(_) | Self::Picture(_), _) => None,
         }
@@ -169,10 +169,7 @@ impl Export {
     /// The format that the file's extension picks, if it suits what is to be written.
     pub fn format(&self, recipe: &Recipe, stage: Option<Stage>) -> Result<Format, Unsuitable> {
         let unsuitable = |reason: String| self.unsuitable(reason);
-        let format = Format::of(&self.destination.path).ok_or_else(|| {
-            let known: Vec<_> = Format::all().map(|format| format!(".{}", format.extensions()[0])).collect();
-            unsuitable(format!("the extension picks the format; use one of {}", known.join(", ")))
-        })?;
+        let format = self.format_among(Format::all())?;
         match (format, self.depth, format.objection(recipe, stage, self.frames.is_some() || self.is_of_clip)) {
             (_, _, Some(objection)) => Err(unsuitable(objection.into())),
             (Format::Picture(format), Some(depth), _) if !format.depths().contains(&depth) => {
@@ -215,6 +212,13 @@ impl Export {
             Some(frames) => self.write_frames(frames, format, engine, request, progress),
             None => Ok(self.stage(&self.destination, format, engine, request, progress)?.publish()?),
         }
+    }
+
+    fn format_among(&self, formats: impl Iterator<Item = Format> + Clone) -> Result<Format, Unsuitable> {
+        formats.clone().find(|format| Some(*format) == Format::of(&self.destination.path)).ok_or_else(|| {
+            let known: Vec<_> = formats.map(|format| format!(".{}", format.extensions()[0])).collect();
+            self.unsuitable(format!("the extension picks the format; use one of {}", known.join(", ")))
+        })
     }
 
     fn unsuitable(&self, reason: impl Into<String>) -> Unsuitable {

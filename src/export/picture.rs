@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use super::{Error, Export, Format, lock, markers};
+use super::{Error, Export, Format, Unsuitable, lock, markers};
 use crate::compute::Backend;
 use crate::media::{self, Encoding, PictureFormat};
 use crate::pixels::{Colour, Depth, Picture, Point, SRGB_PRIMARIES, Size, Target};
@@ -72,8 +72,13 @@ impl<'a> Made<'a> {
 }
 
 impl Export {
-    /// For a picture that is finished already.
+    /// The format that the file's extension picks, for a picture that is finished already.
+    pub fn still_format(&self) -> Result<Format, Unsuitable> {
+        self.format_among(Format::all().filter(|format| matches!(format, Format::Picture(_) | Format::Npy)))
+    }
+
     pub fn write_picture(&self, picture: Picture) -> Result<(), Error> {
+        self.still_format()?;
         let request = Request::plain(Asset::new("", picture));
         let engine = Engine::new(Backend::cpu(None).map_err(render::Error::from)?, Library::default());
         self.run(&Mutex::new(engine), &request, &|_| ())

@@ -46,12 +46,16 @@ impl Sheet {
         let caption_width =
             captions().flatten().map(|[left, right]| letters.width(left) + line + letters.width(right)).max();
         let caption_height = captions().map(Vec::len).max().unwrap_or(0) * line;
-        let slot = Size::new(widest.max(caption_width.unwrap_or(0)) + gap, tallest + gap / 2 + caption_height + gap);
+        let inner = widest.max(caption_width.unwrap_or(0));
+        // A caption's right part must stand nearer to its left part than to the next cell's.
+        let between = if self.columns > 1 && inner < caption_width.unwrap_or(0) + 2 * line { 4 * gap } else { gap };
+        let slot = Size::new(inner + between, tallest + gap / 2 + caption_height + gap);
 
         let ends = self.legend.as_ref().map(|legend| legend.span.map(|end| Value::Number(end.into()).brief()));
         let legend_width = ends.as_ref().map_or(0, |ends| (LEGEND_LINES + 3) * line + letters.width(&ends.concat()));
         let foot = gap + self.cells.len().div_ceil(self.columns) * slot.height;
-        let width = gap + (self.columns * slot.width).max(letters.width(&self.footer) + legend_width + gap);
+        let width =
+            gap + (self.columns * slot.width - between + gap).max(letters.width(&self.footer) + legend_width + gap);
         let width = width.max(self.least_width);
         let size = Size::new(width, foot + line + gap);
         let mut sheet = Picture::new(size, Layout::opaque(3), Samples::Eight(vec![GROUND; 3 * size.area()]));
@@ -68,7 +72,7 @@ impl Sheet {
             for (row, [left, right]) in cell.caption.iter().enumerate() {
                 let top = y + tallest + gap / 2 + row * line;
                 letters.write(&mut sheet, left, x, top, TEXT);
-                letters.write(&mut sheet, right, x + slot.width - gap - letters.width(right), top, TEXT);
+                letters.write(&mut sheet, right, x + inner - letters.width(right), top, TEXT);
             }
         }
         letters.write(&mut sheet, &self.footer, gap, foot, SECONDARY);

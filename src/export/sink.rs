@@ -47,7 +47,8 @@ impl<'a> Sink<'a> {
             }
             Format::Gif => {
                 let staged = export.destination.reserve()?;
-                let start = || GifWriter::new(BufWriter::new(File::create(staged.path())?), export.size_of(first));
+                let start =
+                    || GifWriter::new(BufWriter::new(File::create(staged.path())?), export.size_of(first), pace.rate);
                 Kind::Gif(Box::new(start().map_err(|error| staged.error(Cause::Unwritable(error)))?), staged)
             }
             _ => Kind::Files(format, *export.numbers(pace.frames).start(), Vec::new()),
@@ -108,7 +109,7 @@ impl Export {
             matrix: Matrix::Gbr,
             is_full_range: false,
         };
-        if let Some(video) = video.filter(|video| video.format.matrix != Matrix::Gbr) {
+        if let Some(video) = video.filter(|video| video.format.matrix != Matrix::Gbr && !self.to_srgb) {
             frames = YuvFormat { size: frames.size, ..video.format };
         }
         frames.bits = if is_deep { frames.bits.max(10) } else { 8 };
@@ -123,6 +124,7 @@ impl Export {
             frames.is_halved = [false; 2];
         }
         let colour = keeps_colour.map_or(VideoColour::SRGB, |video| video.colour.passed_on(video.format, size));
+        let colour = if format == MovieFormat::Y4m { VideoColour::UNTAGGED } else { colour };
         frames.matrix = colour.matrix(size);
         let tags = video.map(|video| video.tags.for_export(self.keep_location)).unwrap_or_default();
         let to_srgb = keeps_colour.is_none() && !request.colour().matches(&Colour::default());

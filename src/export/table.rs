@@ -84,7 +84,7 @@ impl Table {
                 rows.extend(step.work.iter().map(|work| of_work(step.label, work)));
             }
         }
-        let columns = ["device", "step", "name", "kind", "runs", "ms", "bytes", "bandwidth_share", "bandwidth_gb_s"];
+        let columns = ["device", "step", "name", "kind", "runs", "ms", "bytes", "bandwidth_share", "device_gb_s"];
         Self {
             columns: columns.map(String::from).into(),
             rows: rows.iter().flat_map(Value::as_array).cloned().collect(),

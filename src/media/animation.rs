@@ -18,25 +18,27 @@ pub struct GifWriter<W: Write> {
     sides: [u16; 2],
     /// Choosing a palette is slow, so frames wait until there is one for each thread. Each has its start.
     waiting: Vec<(Picture, i128)>,
-}
-
-/// Delays are whole hundredths of a second. Rounding the times instead keeps the rate.
-fn hundredths(time: Rational) -> i128 {
-    (time * 100).round().to_integer()
+    is_too_fast: bool,
 }
 
 impl<W: Write> GifWriter<W> {
-    pub fn new(output: W, size: Size) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+    pub fn new(output: W, size: Size, rate: Rational) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         let side = |length: usize| u16::try_from(length).map_err(|_| "a GIF holds at most 65535 pixels a side");
         let sides = [side(size.width)?, side(size.height)?];
         let mut encoder = gif::Encoder::new(output, sides[0], sides[1], &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, sides, waiting: Vec::new() })
+        Ok(Self { encoder, sides, waiting: Vec::new(), is_too_fast: rate * LEAST_DELAY > 100.into() })
+    }
+
+    /// Delays are whole hundredths of a second. Rounding the times instead keeps the rate, or the highest there is.
+    fn hundredths(&self, time: Rational) -> i128 {
+        let hundredths = (time * 100).round().to_integer();
+        hundredths - if self.is_too_fast { hundredths % LEAST_DELAY } else { 0 }
     }
 
     /// Whether the frame before has been shown for long enough by then.
     pub fn has_room_at(&self, start: Rational) -> bool {
-        self.waiting.last().is_none_or(|(_, before)| hundredths(start) - before >= LEAST_DELAY)
+        self.waiting.last().is_none_or(|(_, before)| self.hundredths(start) - before >= LEAST_DELAY)
     }
 
     /// The picture must be 8-bit RGB with alpha.
@@ -44,7 +46,7 @@ impl<W: Write> GifWriter<W> {
         if self.waiting.len() >= rayon::current_num_threads() {
             self.flush(start)?;
         }
-        self.waiting.push((picture, hundredths(start)));
+        self.waiting.push((picture, self.hundredths(start)));
         Ok(())
     }
 
@@ -55,7 +57,7 @@ impl<W: Write> GifWriter<W> {
 
     fn flush(&mut self, end: Rational) -> WriteResult {
         let [width, height] = self.sides;
-        let ends = Vec::from_iter(self.waiting.iter().skip(1).map(|(_, start)| *start).chain([hundredths(end)]));
+        let ends = Vec::from_iter(self.waiting.iter().skip(1).map(|(_, start)| *start).chain([self.hundredths(end)]));
         let quantise = |((mut picture, start), end): ((Picture, i128), i128)| {
             let pixels = picture.bytes_mut();
             // A GIF's pixels are either opaque or not there.

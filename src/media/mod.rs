@@ -18,7 +18,7 @@ pub use arrays::{read_flo, write_csv, write_flo, write_npy};
 pub use convert::{for_screen, resized, with_layout};
 pub use destination::{Destination, Inputs, Staged, WriteResult};
 pub use metadata::Metadata;
-pub use numbered::{is_pattern, numbered, sequence, sort_by_number};
+pub use numbered::{first_missing, is_pattern, numbered, sequence, sort_by_number};
 pub use read::{Decoded, EXTENSIONS, decode, expand_folders, read_picture};
 pub use write::{Encoding, PictureFormat};
 
@@ -52,6 +52,8 @@ pub enum Cause {
     Unsupported(String),
     #[error("it is damaged or incomplete ({0}); try another copy of it")]
     Damaged(String),
+    #[error("it is damaged near {seconds:.1} s ({reason}); trim that part away, or try another copy of it")]
+    DamagedFrame { seconds: f64, reason: String },
     #[error("it has {width}×{height} pixels, above the limit of {} megapixels", LARGEST_PICTURE / 1_000_000)]
     TooLarge { width: usize, height: usize },
     #[error("its {size} pixels need {needed} MiB of memory, and {free} MiB are free")]
@@ -72,13 +74,15 @@ pub enum Cause {
     TooLong(usize),
     #[error("it is not one of several numbered pictures; a sequence is named like frame001.png, frame002.png")]
     NoSequence,
+    #[error("it has the same number as {}; move one of them away", .0.display())]
+    SameNumber(PathBuf),
     #[error("cancelled")]
     Cancelled,
-    #[error("there are no pictures in this folder")]
+    #[error("there are no pictures in this folder; videos must be named themselves")]
     NoPictures,
     #[error("it is not a Middlebury .flo file")]
     NotFlow,
-    #[error("it already exists; choose another name, or pass --overwrite or --skip-existing")]
+    #[error("it already exists; choose another name, or pass --overwrite")]
     Exists,
     #[error("it is one of the inputs, and those are never written over; choose another name")]
     IsInput,

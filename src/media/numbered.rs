@@ -39,7 +39,8 @@ impl<'a> Pattern<'a> {
 
     fn number_in(&self, name: &str) -> Option<u128> {
         let digits = name.strip_prefix(self.before)?.strip_suffix(self.after)?;
-        digits.parse().ok().filter(|_| digits.bytes().all(|digit| digit.is_ascii_digit()))
+        let number = digits.parse().ok().filter(|_| digits.bytes().all(|digit| digit.is_ascii_digit()))?;
+        self.digits.is_none_or(|width| width == 1 || digits == format!("{number:0width$}")).then_some(number)
     }
 }
 
@@ -81,6 +82,9 @@ pub fn sequence(path: &Path) -> Result<(PathBuf, Vec<PathBuf>)> {
     let mut files =
         Vec::from_iter(names.filter_map(|name| Some((pattern.number_in(name.to_str()?)?, path.with_file_name(name)))));
     files.sort();
+    if let Some([(_, file), (_, other)]) = files.array_windows().find(|[(number, _), (next, _)]| number == next) {
+        return Err(Cause::SameNumber(other.clone()).at(file));
+    }
     match files.len() {
         0 | 1 => Err(Cause::NoSequence.at(path)),
         _ => Ok((
@@ -90,11 +94,24 @@ pub fn sequence(path: &Path) -> Result<(PathBuf, Vec<PathBuf>)> {
     }
 }
 
-/// If all are of one pattern, puts 9 before 10, which a shell or a folder's listing does not.
-pub fn sort_by_number(files: &mut [PathBuf]) {
-    let Some(first) = files.first().and_then(|first| name_of(first)).map(str::to_owned) else { return };
-    let number = |file: &PathBuf| Pattern::found(&first)?.number_in(name_of(file)?);
-    if files.is_sorted() && files.iter().all(|file| number(file).is_some()) {
-        files.sort_by_key(number);
+/// Each file's number, if all are of one pattern.
+fn numbers_of(files: &[PathBuf]) -> Option<Vec<u128>> {
+    let pattern = Pattern::found(name_of(files.first()?)?)?;
+    files.iter().map(|file| pattern.number_in(name_of(file)?)).collect()
+}
+
+/// Puts 9 before 10, which a shell or a folder's listing does not.
+pub fn sort_by_number(files: &mut Vec<PathBuf>) {
+    if let Some(numbers) = numbers_of(files).filter(|_| files.is_sorted()) {
+        let mut numbered = Vec::from_iter(numbers.into_iter().zip(files.drain(..)));
+        numbered.sort();
+        files.extend(numbered.into_iter().map(|(_, file)| file));
     }
+}
+
+/// Where numbers that otherwise rise evenly leave one out.
+pub fn first_missing(files: &[PathBuf]) -> Option<u128> {
+    let numbers = numbers_of(files).filter(|numbers| numbers.is_sorted())?;
+    let step = numbers.array_windows().map(|[number, next]| next - number).min()?;
+    numbers.array_windows().find(|[number, next]| next - number > step).map(|[number, _]| number + step)
 }

@@ -102,7 +102,7 @@ impl Asset {
     pub fn name(&self) -> String {
         let name = self.path.file_name().unwrap_or_default().display();
         if let Pixels::Video { number, .. } = &*self.pixels {
-            format!("{name}, frame {}", number + 1)
+            format!("Frame {} of {name}", number + 1)
         } else {
             name.to_string()
         }

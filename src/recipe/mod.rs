@@ -69,6 +69,16 @@ impl Recipe {
         }
     }
 
+    /// A filter's label, with a number if the stack has it more than once.
+    pub fn title_of(&self, owner: Owner) -> String {
+        let label = self.settings(owner).map_or("", |settings| settings.about.label);
+        let count = |steps: &[Step]| steps.iter().filter(|step| step.filter.about.label == label).count();
+        match owner {
+            Owner::Step(index) if count(&self.steps) > 1 => format!("{label} {}", count(&self.steps[..=index])),
+            _ => label.into(),
+        }
+    }
+
     pub fn settings_mut(&mut self, owner: Owner) -> Option<&mut Settings> {
         match owner {
             Owner::Interpolation => Some(&mut self.interpolation),

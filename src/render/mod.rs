@@ -165,7 +165,9 @@ pub fn cut_at_stage(recipe: &mut Recipe, is_pair: bool, name: &str) -> std::resu
         recipe.steps.clear();
         Ok(stage)
     } else if of_step.is_empty() && of_source.is_empty() {
-        Err(format!("there is no stage \"{name}\", as the last filter has none; `lightbench filters` lists them"))
+        Err(format!(
+            "there is no stage \"{name}\", as only some filters and a pair of frames have any; `lightbench filters` lists them"
+        ))
     } else {
         Err(format!(
             "there is no stage \"{name}\" here; {}",

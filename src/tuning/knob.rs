@@ -51,6 +51,7 @@ impl Knob {
         match Vec::from_iter(all.iter().copied().filter(|knob| knob.spellings(recipe).contains(&spelled)))[..] {
             [knob] => Ok(knob),
             [] if all.is_empty() => Err("there is nothing to vary; add a --filter".into()),
+            [] if typed.contains(',') => Err("give each parameter a --vary of its own".into()),
             [] => Err(format!(
                 "there is no parameter \"{typed}\" to vary; {}",
                 closest(typed, names(&all).iter().map(String::as_str))
@@ -71,6 +72,14 @@ impl Knob {
         let others = Self::all(recipe, is_pair).into_iter().filter(|other| *other != self);
         let taken = Vec::from_iter(others.flat_map(|other| other.spellings(recipe)));
         self.spellings(recipe).into_iter().find(|name| !taken.contains(name)).unwrap_or_default()
+    }
+
+    /// As on its slider, after its filter's title if another slider reads the same.
+    pub fn label(self, recipe: &Recipe, is_pair: bool) -> String {
+        match Self::all(recipe, is_pair).iter().any(|other| *other != self && other.param.label == self.param.label) {
+            true => format!("{} {}", recipe.title_of(self.owner), self.param.label.to_lowercase()),
+            false => self.param.label.into(),
+        }
     }
 
     /// A reference is cropped like the picture, so a score says nothing about such a knob.

@@ -86,10 +86,16 @@ impl Sweep {
         self.spans.iter().map(|span| span.knob.name(&self.request.recipe, self.request.source.is_pair())).collect()
     }
 
+    /// What the sliders of the parameters read.
+    pub fn titles(&self) -> Vec<String> {
+        let title = |span: &Span| span.knob.label(&self.request.recipe, self.request.source.is_pair()).to_lowercase();
+        self.spans.iter().map(title).collect()
+    }
+
     /// Such as `radius 8` and `eps 0.01`.
     pub fn labels(&self, numbers: &[f64]) -> Vec<String> {
         let values = self.spans.iter().zip(numbers).map(|(span, number)| span.knob.value(*number).brief());
-        self.names().into_iter().zip(values).map(|(name, value)| format!("{name} {value}")).collect()
+        self.titles().into_iter().zip(values).map(|(name, value)| format!("{name} {value}")).collect()
     }
 
     /// Delivers each tile with its index, in any order. Settings that cannot run give their reason instead.

@@ -23,8 +23,12 @@ const GESTURES: [(&str, &str); 10] = [
 
 /// Returns whether it stays open.
 pub fn keys(ui: &Ui) -> bool {
-    let shortcuts = SHORTCUTS
-        .iter()
+    let mut shortcuts = Vec::from_iter(SHORTCUTS);
+    shortcuts
+        .chunk_by_mut(|a, b| a.1.logical_key == b.1.logical_key)
+        .for_each(|same_key| same_key.sort_by_key(|(_, keys)| keys.modifiers.shift));
+    let shortcuts = shortcuts
+        .into_iter()
         .filter(|(action, _)| !matches!(action, Action::Restore(_)))
         .map(|(action, _)| (action.label().trim_end_matches('…'), action.shortcut_text(ui)));
     let all: Vec<_> = shortcuts.chain(GESTURES.map(|(what, how)| (what, how.to_owned()))).collect();

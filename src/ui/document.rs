@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use super::tools::{Brush, Tool};
-use crate::filters::{Shape, Stage, StageKind, Step, Value, crop, mask};
+use crate::filters::{Shape, Stage, StageKind, Value, crop, mask};
 use crate::recipe::{Asset, Clip, FileError, History, Owner, Recipe, Snapshot, Source};
 use crate::render::Request;
 
@@ -175,17 +175,6 @@ impl Document {
     pub fn bring_back_snapshot(&mut self) {
         if let Some(((index, snapshot), entry)) = self.deleted_snapshot.take().zip(self.entry_mut()) {
             entry.snapshots.insert(index.min(entry.snapshots.len()), snapshot);
-        }
-    }
-
-    /// A filter's label, with a number if the stack has it more than once.
-    pub fn title_of(&self, owner: Owner) -> String {
-        let recipe = &self.history.current;
-        let label = recipe.settings(owner).map_or("", |settings| settings.about.label);
-        let count = |steps: &[Step]| steps.iter().filter(|step| step.filter.about.label == label).count();
-        match owner {
-            Owner::Step(index) if count(&recipe.steps) > 1 => format!("{label} {}", count(&recipe.steps[..=index])),
-            _ => label.into(),
         }
     }
 

@@ -102,9 +102,10 @@ impl Purpose {
             if let Some(folder) = near.parent().filter(|folder| folder.is_dir()) {
                 dialog = dialog.set_directory(folder);
             }
-            let named = |dialog: rfd::FileDialog, path: &Path| {
-                dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy())
-            };
+            // Zenity opens in the folder only if it is given a name there.
+            if matches!(self, Self::Save(_)) || near.is_file() {
+                dialog = dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy());
+            }
             let only = |dialog: rfd::FileDialog, name: &str, extensions: &[&str]| {
                 let both_cases: Vec<_> =
                     extensions.iter().flat_map(|ending| [ending.to_string(), ending.to_uppercase()]).collect();
@@ -119,7 +120,7 @@ impl Purpose {
                 }
                 Self::OpenPair => only(dialog, "Pictures", media::EXTENSIONS).pick_files().unwrap_or_default(),
                 Self::LoadRecipe => Vec::from_iter(only(dialog, "Recipes", &["toml"]).pick_file()),
-                Self::Save(_) => Vec::from_iter(named(dialog, &near).save_file()),
+                Self::Save(_) => Vec::from_iter(dialog.save_file()),
                 Self::SavePreset => return Message::NoDialog(self),
                 Self::ExportFolder | Self::BatchFolder => Vec::from_iter(dialog.pick_folder()),
                 Self::OpenSequence | Self::Reference(_) | Self::Parameter { holds: FileKind::Picture, .. } => {
@@ -148,25 +149,23 @@ pub fn list(paths: Vec<PathBuf>, tasks: &Tasks) {
 /// Two pictures of one size become a pair. If that is the `purpose`, anything else is also reported.
 pub fn open(paths: Vec<PathBuf>, purpose: Purpose, tasks: &Tasks) {
     tasks.spawn(move || {
-        let (clips, paths): (Vec<_>, Vec<_>) =
-            paths.into_iter().partition(|path| purpose == Purpose::OpenSequence || Clip::is_named_so(path));
-        let (assets, mut problems): (Vec<_>, Vec<_>) = paths.par_iter().partition_map(|path| match Asset::open(path) {
-            Ok(asset) => rayon::iter::Either::Left(asset),
-            Err(error) => rayon::iter::Either::Right(error.to_string()),
-        });
-        let pair = match &assets[..] {
-            [first, second] => Source::pair(first.clone(), second.clone()).map_err(|error| error.to_string()),
-            _ => Err("Choose exactly two files to open them as a pair of frames.".into()),
+        let (mut all, mut problems): (Vec<_>, Vec<_>) =
+            paths.par_iter().partition_map(|path| match open_one(path, purpose) {
+                Ok(opened) => rayon::iter::Either::Left(opened),
+                Err(error) => rayon::iter::Either::Right(error.to_string()),
+            });
+        let pair = match &all[..] {
+            [(first, None), (second, None)] => {
+                Source::pair(first.first().clone(), second.first().clone()).map_err(|error| error.to_string())
+            }
+            _ => Err("Choose exactly two pictures to open them as a pair of frames.".into()),
         };
-        let sources = pair.map(|pair| vec![pair]).unwrap_or_else(|problem| {
-            problems.extend((purpose == Purpose::OpenPair && problems.is_empty()).then_some(problem));
-            assets.into_iter().map(Source::Still).collect()
-        });
-        let clips = clips
-            .into_iter()
-            .filter_map(|path| open_clip(path).inspect_err(|error| problems.push(error.to_string())).ok());
-        let all = sources.into_iter().map(|source| (source, None)).chain(clips);
-        let (entries, unread): (Vec<_>, Vec<_>) = all.map(|(source, clip)| Entry::from_files(source, clip)).unzip();
+        match pair {
+            Ok(pair) => all = vec![(pair, None)],
+            Err(problem) => problems.extend((purpose == Purpose::OpenPair && problems.is_empty()).then_some(problem)),
+        }
+        let (entries, unread): (Vec<_>, Vec<_>) =
+            all.into_iter().map(|(source, clip)| Entry::from_files(source, clip)).unzip();
         problems.extend(
             unread
                 .iter()
@@ -177,9 +176,20 @@ pub fn open(paths: Vec<PathBuf>, purpose: Purpose, tasks: &Tasks) {
     });
 }
 
-/// With its first frame.
-fn open_clip(path: PathBuf) -> Result<(Source, Option<Arc<Clip>>), SourceError> {
-    let clip = Clip::open(&[path], &|| false)?;
+/// A clip comes with its first frame. An animation is a clip if ffmpeg is there to read it.
+fn open_one(path: &PathBuf, purpose: Purpose) -> Result<(Source, Option<Arc<Clip>>), SourceError> {
+    let open_clip = || Clip::open(std::slice::from_ref(path), &|| false);
+    let clip = if purpose == Purpose::OpenSequence || Clip::is_named_so(path) {
+        open_clip()?
+    } else if purpose == Purpose::Open
+        && !Clip::is_named_as_still(path)
+        && let Ok(clip) = open_clip()
+        && clip.frames() > 1
+    {
+        clip
+    } else {
+        return Ok((Source::Still(Asset::open(path)?), None));
+    };
     Ok((Reader::new(clip.clone(), 0).source(Moment { frame: 0, towards: None }, None, &|| false)?, Some(clip)))
 }
 

@@ -63,7 +63,7 @@ fn note(history: &mut VecDeque<Duration>, time: Duration) {
 
 impl Live {
     pub fn on_cpu(memory_limit: Option<usize>, tasks: &Tasks) -> render::Result<Self> {
-        Self::new(Backend::cpu(memory_limit)?, Route::Copied("the CPU works in host memory".into()), tasks)
+        Self::new(Backend::cpu(memory_limit)?, Route::Copied("the filters run on the CPU".into()), tasks)
     }
 
     pub fn new(backend: Backend, route: Route, tasks: &Tasks) -> render::Result<Self> {

@@ -184,7 +184,7 @@ fn details(ui: &mut Ui, live: &Live, device: Side, actions: &mut Actions) {
             row(ui, note(name), share.into_iter().chain([device.figure(|_| Some(work.time)).small()]));
         }
     }
-    heading(ui, "Recent changes");
+    heading(ui, "Times of the latest runs");
     history(ui, &live.totals);
     let mut latencies = Vec::from_iter(live.latencies.iter().copied());
     latencies.sort();

@@ -26,7 +26,7 @@ pub fn show(
     ui.horizontal_centered(|ui| {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            menus(ui, document, recent, actions);
+            menus(ui, document, drawer, recent, actions);
         });
         // The view's controls sit over the picture, between the side panels.
         let picture_centre = ui.content_rect().center().x - 100.0;
@@ -65,7 +65,7 @@ fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Actions) {
+fn menus(ui: &mut Ui, document: &Document, drawer: Option<Drawer>, recent: &Recent, actions: &mut Actions) {
     let (has_picture, is_pair, is_clip) = (document.entry().is_some(), document.is_pair(), document.clip().is_some());
     let mut groups = |ui: &mut Ui, groups: &[&[(Action, bool)]]| {
         for (index, group) in groups.iter().enumerate() {
@@ -104,7 +104,7 @@ fn menus(ui: &mut Ui, document: &Document, recent: &Recent, actions: &mut Action
                 &[(Action::Pick(Purpose::LoadRecipe), true), (Action::Pick(Purpose::Save(Saved::Recipe)), true)],
                 &[
                     (Action::Export, has_picture),
-                    (Action::Pick(Purpose::Save(Saved::Comparison)), has_picture),
+                    (Action::Pick(Purpose::Save(Saved::Comparison)), has_picture && drawer != Some(Drawer::Sweep)),
                     (Action::Pick(Purpose::BatchFiles), true),
                     (Action::Pick(Purpose::BatchFolder), true),
                 ],

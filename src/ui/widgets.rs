@@ -199,6 +199,10 @@ pub fn rounded(number: f64, decimals: i32) -> f64 {
     (number * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
 }
 
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -85,9 +85,12 @@ fn a_file_gives_the_figures_of_the_command_line_and_its_worst_pixel() {
         window.give_path(name);
         window.wait_for(message);
     }
-    for (name, key, tolerance) in
-        [("PSNR", "psnr", 0.006), ("SSIM", "ssim", 1e-4), ("Mean error", "mae", 1e-4), ("Largest", "max_error", 1e-4)]
-    {
+    for (name, key, tolerance) in [
+        ("PSNR", "psnr", 0.006),
+        ("SSIM", "ssim", 1e-4),
+        ("Mean error", "mae", 1e-4),
+        ("Largest error", "max_error", 1e-4),
+    ] {
         window.wait_for_figure(name, expected[key].as_f64().unwrap(), tolerance);
     }
     window.click("Go to the worst pixel");
@@ -151,8 +154,10 @@ fn snapshots_restore_by_key_compare_and_come_back_with_the_picture() {
     window.wait_for("Restore Soft");
     window.click("Restore Soft \"look\"");
     assert_eq!(window.slider("Radius"), 12.0);
+    window.press(Modifiers::NONE, Key::OpenBracket);
     window.click("More for Snapshot 1");
     window.click("Delete");
+    window.wait_for("Showing Soft");
     assert_eq!(Edits::read(&window.folder.path("a.png.lightbench.toml")).unwrap().snapshots.len(), 1);
     window.click("Bring it back");
     assert_eq!(Edits::read(&window.folder.path("a.png.lightbench.toml")).unwrap().snapshots, edits.snapshots);
@@ -178,7 +183,7 @@ fn a_sweep_s_tile_is_adopted_or_narrowed_around_and_the_sweep_exports() {
         window.wait_for("5 tiles in");
         window.click("Export the sweep");
         window.click(item);
-        window.give_path(name);
+        window.give_path(&name[..5]);
         window.wait_for(name);
     }
     let table = String::from_utf8(window.folder.read("table.csv")).unwrap();
@@ -200,7 +205,13 @@ fn auto_tune_is_accepted_as_one_step_to_undo() {
     window.harness.get_by_role_and_label(Role::Figure, "PSNR of each run");
     assert_eq!(window.slider("Radius"), 8.0);
     window.wait_for("Showing Tuned");
+    window.type_over("Guide weight value", "20");
+    window.wait_for("Out of date");
+    assert!(!window.shows("Showing Tuned"));
+    window.press(Modifiers::COMMAND, Key::Z);
+    window.wait_for("Showing Tuned");
     window.click("Accept");
+    window.wait_for("Showing made.png");
     assert!(window.slider("Radius") == 3.0 && (window.slider("Eps") - 0.05).abs() < 0.002);
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!((window.slider("Radius"), window.slider("Eps")), (8.0, 0.01));

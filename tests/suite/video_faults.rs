@@ -91,6 +91,13 @@ fn a_damaged_clip_is_refused_but_its_whole_part_can_be_had() {
     folder.write("holed.mp4", holed);
     folder.fail("apply holed.mp4 -o out.mp4", 1, &["holed.mp4", "damaged", "near "]);
     folder.succeed("apply holed.mp4 -o start.mp4 --to 1");
+    let mut holed = folder.read("mute.mp4");
+    let hole = holed.len() * 3 / 8;
+    holed[hole..hole + 3000].fill(0x55);
+    folder.write("holed.mp4", holed);
+    for part in ["--to 0.8", "--from 3"] {
+        folder.succeed(&format!("apply holed.mp4 -o part.mp4 --overwrite {part} --filter dehaze"));
+    }
 
     folder.write("text.mp4", "not a video");
     folder.ffmpeg("-i in.mp4 -vn -c copy sound.mp4");
@@ -102,6 +109,7 @@ fn a_damaged_clip_is_refused_but_its_whole_part_can_be_had() {
         ("in.mp4 -o out.mp4 --from 9", 1, &["lasts 4.000 s"]),
         ("in.mp4 -o out.mp4 --from 2 --to 1", 2, &["from", "to"]),
         ("in.mp4 -o out.mp4 --slow 0", 2, &["slow", "0.0625 to 64"]),
+        ("in.mp4 -o out.mp4 --source-fps 12", 2, &["for sequences"]),
         ("a.png -o b.png --slow 2", 2, &["need a video"]),
     ] {
         folder.fail(&format!("apply {arguments}"), code, words);

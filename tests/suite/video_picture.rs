@@ -125,6 +125,9 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
     folder.ffmpeg(&format!("-f lavfi -i color=0xd04020:1280x720 -frames:v 1 -vf format=rgb24,scale=out_color_matrix=bt709,setparams=colorspace=unknown {LOSSLESS} hd.mp4"));
     folder.succeed("apply hd.mp4 -o small.mp4 --size 64");
     assert!(apart(&folder.frames("small.mp4", "rgb24")[0][..3], &[0xd0, 0x40, 0x20]) < 2.0);
+    // Y4M cannot say so.
+    folder.succeed("apply hd.mp4 -o small.y4m --size 64");
+    assert!(apart(&folder.frames("small.y4m", "rgb24")[0][..3], &[0xd0, 0x40, 0x20]) < 2.0);
 }
 
 #[test]
@@ -142,6 +145,10 @@ fn ten_bits_stay_ten_bits_with_their_hdr_tags() {
         let levels: Vec<u16> = bytemuck::pod_collect_to_vec(&folder.frames(name, "yuv420p10le")[0]);
         assert!((0..512).map(|x| levels[x].abs_diff(200 + x as u16)).sum::<u16>() < 300, "{name}");
     }
+    folder.fail("apply in.mkv -o out.y4m", 2, &["HDR", "--srgb"]);
+    folder.ffmpeg("-i in.mkv -pix_fmt yuv422p10le -c:v ffv1 wide.mkv");
+    folder.succeed("apply wide.mkv -o plain.mp4 --srgb --depth 8");
+    assert_eq!(folder.probe("plain.mp4")["streams"][0]["pix_fmt"], "yuv420p");
     // PQ's level for white, 0.58, is near white in a picture, and not the mid grey that its number is.
     folder.succeed("apply in.mkv -o white.png --to 0.01");
     assert!(folder.open("white.png").value(372, 9, 1) > 0.85);

@@ -3,7 +3,7 @@
 use lightbench::recipe::{Clip, Reader};
 
 use crate::clips::{LOSSLESS, apart, number, scenery, square_at, square_in};
-use crate::support::Folder;
+use crate::support::{Folder, finish};
 
 fn assert_near(actual: &[f64], expected: impl IntoIterator<Item = f64>, tolerance: f64) {
     let expected = Vec::from_iter(expected);
@@ -70,6 +70,43 @@ fn a_varying_rate_keeps_its_times_and_is_evened_out_in_sync() {
     folder.succeed("apply in.mp4 -o even.mp4 --fps 25");
     assert_near(&places(&folder, "even.mp4"), (0..15).map(|frame| 20.0 + 3.0 * f64::from(frame)), 0.7);
     folder.fail("apply in.mp4 -o out.y4m", 2, &["varies", "--fps"]);
+}
+
+#[test]
+fn a_screen_recording_is_trimmed_within_its_pauses_and_keeps_its_last_sound() {
+    let folder = Folder::new();
+    // Frames come until 0.4 s and from 3 s to 3.4 s, and the sound goes on to 5 s.
+    let frames = r"-vf select=lt(n\,10)+between(n\,75\,84) -fps_mode passthrough -bf 0";
+    folder.ffmpeg(&format!("-f lavfi -i testsrc=d=4:s=64x48 -f lavfi -i sine=d=5 {frames} {LOSSLESS} in.mp4"));
+    for (options, count, length) in [
+        ("", 20.0, 5.0),
+        ("--to 2", 10.0, 2.0),
+        ("--from 2 --to 3.2", 6.0, 1.2),
+        ("--from 1 --to 2.5", 1.0, 1.5),
+        ("--from 1 --to 2 --slow 2", 50.0, 2.0),
+    ] {
+        folder.succeed(&format!("apply in.mp4 -o out.mp4 --overwrite {options}"));
+        let streams = &folder.probe("out.mp4")["streams"];
+        let found = [&streams[0]["nb_read_frames"], &streams[0]["duration"], &streams[1]["duration"]].map(number);
+        assert_near(&found, [count, length, length], 0.03);
+    }
+}
+
+#[test]
+fn slowed_sound_stays_with_its_picture_in_a_layout_that_players_know() {
+    let folder = Folder::new();
+    let bursts = r"anoisesrc=d=4:seed=1,aeval=val(0)*between(mod(t\,0.5)\,0.2\,0.3),pan=5.1(side)|FL=c0|SL=c0";
+    folder.ffmpeg(&format!("-f lavfi -i color=d=4:s=16x16:r=5 -f lavfi -i {bursts} -c:a flac {LOSSLESS} in.mkv"));
+    for slow in [2, 16] {
+        folder.succeed(&format!("apply in.mkv -o out.mp4 --slow {slow} --overwrite"));
+        assert_eq!(folder.probe("out.mp4")["streams"][1]["channel_layout"], "5.1");
+        let (sound, period) = (folder.sound("out.mp4", 0), 24_000 * slow);
+        let energy = |weight: &dyn Fn(usize) -> f64| -> f64 {
+            sound.iter().enumerate().map(|(at, sample)| f64::from(sample * sample) * weight(at)).sum()
+        };
+        // The bursts' middle, in seconds of the input.
+        assert_near(&[energy(&|at| 0.5 * (at % period) as f64 / period as f64) / energy(&|_| 1.0)], [0.25], 0.007);
+    }
 }
 
 #[test]
@@ -153,6 +190,10 @@ fn any_frame_is_read_exactly_in_any_order_from_any_container() {
         ("late.ts", "-c:v libx264 -g 20 -output_ts_offset 100"),
         ("vp9.webm", "-c:v libvpx-vp9 -g 20 -cpu-used 8"),
         ("packed.avi", "-c:v mpeg4 -bf 2 -g 20"),
+        ("reordered.avi", "-c:v libx264 -g 20"),
+        ("plain.avi", "-c:v libx264 -g 20 -bf 0"),
+        ("reordered.asf", "-c:v libx264 -g 20"),
+        ("reordered.mpg", "-c:v libx264 -g 20"),
         ("dvd.mpg", "-c:v mpeg2video -bf 2"),
         ("raw.h264", "-c:v libx264 -g 20"),
     ] {
@@ -161,7 +202,7 @@ fn any_frame_is_read_exactly_in_any_order_from_any_container() {
         let clip = Clip::open(&[folder.path(name)], &|| false).unwrap();
         assert_eq!(clip.frames(), 130, "{name}");
         let mut reader = Reader::new(clip, 0);
-        for frame in [129, 0, 79, 80, 19, 101, 100, 40, 58] {
+        for frame in [129, 0, 2, 79, 80, 19, 101, 100, 40, 58] {
             let read = reader.frame(frame, &|| false).unwrap();
             assert!(
                 read.yuv().unwrap().samples.bytes() == all.chunks(9216).nth(frame).unwrap(),
@@ -190,8 +231,16 @@ fn sequences_gifs_and_pairs_go_in_and_out() {
 
     folder.succeed("apply in.mp4 -o fast.gif --fps 100");
     assert_near(&folder.times("fast.gif"), (0..22).map(|frame| f64::from(frame) / 50.0), 1e-6);
+    folder.succeed("apply in.mp4 -o sixty.gif --fps 60");
+    assert_near(&folder.times("sixty.gif"), (0..22).map(|frame| f64::from(frame) / 50.0), 1e-6);
     folder.succeed("apply fast.gif -o back.mp4");
     assert_near(&places(&folder, "back.mp4"), (0..22).map(|frame| 20.0 + 3.0 * f64::from(frame.min(20))), 0.8);
     folder.succeed("interpolate frame1.png frame3.png -o pair.mp4 --frames 3 --ends --fps 30");
     assert_near(&places(&folder, "pair.mp4"), (0..5).map(|frame| 20.0 + 3.0 * f64::from(frame)), 0.7);
+
+    folder.succeed("apply in.mp4 -o new/{n}.png");
+    std::fs::rename(folder.path("new/004.png"), folder.path("new/5.png")).unwrap();
+    folder.fail("apply new/{n}.png -o gap.mp4", 1, &["005.png", "same number", "/5.png"]);
+    assert!(finish(&mut folder.command("apply new/%03d.png -o gap.mp4")).messages.contains("number 4 is missing"));
+    assert_eq!(folder.times("gap.mp4").len(), 10);
 }

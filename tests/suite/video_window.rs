@@ -78,7 +78,7 @@ fn neighbours_open_as_a_pair_that_exports_as_a_clip_and_numbered_pictures_open_a
     window.click("Step forward");
     window.wait_until("the second frame", |window| window.slider("Timeline") == 0.04);
     window.click("Open this frame and the next as a pair");
-    window.wait_for("a.mp4, frame 2 → a.mp4, frame 3");
+    window.wait_for("Frame 2 of a.mp4 → Frame 3 of a.mp4");
     export(&mut window, &["A sequence"], "pair.webm");
     assert_eq!(window.folder.times("pair.webm").len(), 9);
 
@@ -87,4 +87,12 @@ fn neighbours_open_as_a_pair_that_exports_as_a_clip_and_numbered_pictures_open_a
     window.give_path("frame7.png");
     window.wait_for("20 frames, 0:00.833, at 24 fps");
     window.wait_for("1 cut");
+}
+
+#[test]
+fn an_animated_gif_opens_as_a_clip_and_files_keep_their_order() {
+    let folder = Folder::new();
+    folder.film((0..3).map(|frame| scenery(1, frame as f32)), "a.gif");
+    let mut window = Window::open_in(folder, &["a.gif", "frame1.png"], "");
+    window.wait_for("frame 1 of 3");
 }

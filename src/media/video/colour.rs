@@ -62,6 +62,14 @@ impl VideoColour {
         Ok(Self { matrix: found, primaries: find(&PRIMARIES, primaries), transfer: find(&TRANSFERS, transfer) })
     }
 
+    pub const UNTAGGED: Self = Self { matrix: None, primaries: None, transfer: None };
+
+    /// Whether it would look plainly wrong without its tags.
+    pub fn is_wide_or_hdr(self) -> bool {
+        self.primaries.is_some_and(|(_, code)| code >= 8)
+            || self.transfer.is_some_and(|(_, code)| [8, 16, 18].contains(&code))
+    }
+
     pub fn colour(self) -> Colour {
         let code = |tag: Option<(&str, u32)>| tag.map_or(1, |(_, code)| code);
         Colour::from_code_points(code(self.primaries), code(self.transfer), false)

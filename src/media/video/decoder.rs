@@ -63,6 +63,12 @@ impl Decoder {
         self.position <= frame && key.is_none_or(|key| *key <= self.position + SHORT_WAY)
     }
 
+    /// Starts afresh at the next key frame, to get past damage. If there is none, it stands at the end.
+    pub fn skip_to_key(&mut self) {
+        let key = self.video.index.iter().flat_map(|index| &index.keys).find(|key| **key > self.position);
+        *self = Self::new(&self.video, self.format, key.copied().unwrap_or(self.video.timeline.frames()));
+    }
+
     /// After a cancellation it can go on.
     pub fn next(&mut self, is_cancelled: IsCancelled) -> Result<Arc<Yuv>> {
         let frame = self.read(is_cancelled).map_err(|cause| cause.at(&self.video.path))?;
@@ -72,9 +78,8 @@ impl Decoder {
 
     fn read(&mut self, is_cancelled: IsCancelled) -> std::result::Result<Arc<Yuv>, Cause> {
         let (video, mut leads) = (&*self.video, LEADS.into_iter());
-        let damaged = |reason: &str| {
-            Cause::Damaged(format!("near {:.1} s: {reason}", as_float(video.timeline.start(self.position))))
-        };
+        let seconds = as_float(video.timeline.start(self.position));
+        let damaged = |reason: &str| Cause::DamagedFrame { seconds, reason: reason.into() };
         loop {
             if let Some(come) = self.ahead.take_if(|(frame, _)| *frame <= self.position) {
                 self.behind = Some(come);
@@ -155,7 +160,7 @@ impl Pipe {
             pixel_format(format).0
         ));
         filters.push(r"metadata=add:key=frame:value=1,metadata=print:key=frame:direct=1:file='pipe\:2'".into());
-        process::input(command.arg("-nostdin"), &video.path);
+        process::input(command.args(["-nostdin", "-fflags", "+genpts"]), &video.path);
         command.args([
             "-map",
             &format!("0:{}", video.stream),

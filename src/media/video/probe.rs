@@ -1,6 +1,7 @@
 //! What ffprobe tells of a file: its picture, its sound, and the time of every frame.
 
 use std::io::{BufRead, BufReader};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ChildStdout;
 
@@ -13,6 +14,8 @@ use crate::pixels::{Colour, Matrix, Size, YuvFormat};
 
 /// About four days at 30 frames a second.
 const MOST_FRAMES: usize = 10_000_000;
+/// Cameras let the sound run on after the picture, for fewer seconds than this.
+const SOUND_TAIL: f64 = 0.5;
 
 pub struct Video {
     pub path: PathBuf,
@@ -65,15 +68,16 @@ pub(super) struct Stream {
     pub index: usize,
     pub codec_name: String,
     pub channels: usize,
-    pub start_time: String,
-    pub duration: String,
     pub tags: Tags,
+    start_time: String,
+    duration: String,
     codec_type: String,
     width: usize,
     height: usize,
     pix_fmt: String,
     sample_aspect_ratio: String,
     field_order: String,
+    has_b_frames: usize,
     color_range: String,
     color_space: String,
     color_primaries: String,
@@ -118,6 +122,8 @@ struct Component {
 
 struct Packet {
     stamp: Option<i64>,
+    /// When it is decoded, which is all that AVI tells.
+    decoding_stamp: Option<i64>,
     length: i64,
     is_key: bool,
     /// It is only there for others to refer to.
@@ -135,8 +141,12 @@ impl Video {
             serde_json::from_reader::<_, Report>(output)
                 .map_err(|error| Cause::Ffmpeg(format!("ffprobe's answer cannot be read ({error})")))
         };
-        let report =
-            ask(path, &["-show_streams", "-show_format", "-show_pixel_formats", "-of", "json"], is_cancelled, read)?;
+        let report = ask(
+            path,
+            &["-fflags", "+genpts", "-show_streams", "-show_format", "-show_pixel_formats", "-of", "json"],
+            is_cancelled,
+            read,
+        )?;
         let of_kind = |kind| {
             report
                 .streams
@@ -150,19 +160,26 @@ impl Video {
         let colour = VideoColour::named(&stream.color_space, &stream.color_primaries, &stream.color_transfer);
         let colour = colour.map_err(|what| Cause::NotVideo(format!("it uses {what}")))?;
         let is_interlaced = ["tt", "bb", "tb", "bt"].contains(&&*stream.field_order);
-        let (index, timeline) = stream.times(packets(path, stream.index, is_cancelled)?, is_interlaced)?;
+        let (index, timeline) = stream.times(packets(path, stream, is_cancelled)?, is_interlaced)?;
+        let start = index.as_ref().map_or(0.0, |index| as_float(index.tick) * index.stamps[0] as f64);
+        let tracks = Vec::from_iter(of_kind("audio").filter(|track| track.channels > 0).cloned());
+        let sound_length = tracks.iter().filter_map(Stream::span).map(|span| span.end - start).fold(0.0, f64::max);
+        let has_more_sound = sound_length > as_float(timeline.length()) + SOUND_TAIL;
+        // A screen recorder writes no frames while nothing moves, even at the end.
+        let timeline = if has_more_sound && !timeline.is_even { timeline.held_until(sound_length) } else { timeline };
         let has_alpha = pixels.flags.alpha > 0 && stream.codec_name != "gif";
         let notes = [
             (has_alpha, "what is transparent in it becomes black"),
             (of_kind("video").count() > 1, "only the first of its pictures is used"),
+            (has_more_sound && timeline.is_even, "exports leave out the sound after its last frame"),
             (of_kind("subtitle").next().is_some(), "exports leave out its subtitles"),
         ];
         Ok(Self {
             path: path.to_owned(),
             format: stream.format(pixels, colour)?,
             note: notes.into_iter().find(|(applies, _)| *applies).map(|(_, note)| note),
-            start: index.as_ref().map_or(0.0, |index| as_float(index.tick) * index.stamps[0] as f64),
-            tracks: of_kind("audio").filter(|track| track.channels > 0).cloned().collect(),
+            start,
+            tracks,
             stream: stream.index,
             is_broadcast: report.format.format_name.starts_with("mpeg"),
             tags: report.format.tags.clone(),
@@ -181,6 +198,12 @@ impl Video {
 }
 
 impl Stream {
+    /// In the file's seconds, if it tells.
+    pub fn span(&self) -> Option<Range<f64>> {
+        let start: f64 = self.start_time.parse().ok()?;
+        Some(start..start + self.duration.parse::<f64>().ok()?)
+    }
+
     fn format(&self, pixels: &PixelFormat, colour: VideoColour) -> std::result::Result<YuvFormat, Cause> {
         // One side is stretched, so that no detail is lost.
         let stretched =
@@ -223,9 +246,10 @@ impl Stream {
         let shown = Vec::from_iter(packets.iter().filter(|packet| !packet.is_hidden));
         let stamps = Vec::from_iter(shown.iter().map_while(|packet| packet.stamp));
         let last_length = shown.last().ok_or(Cause::Damaged("it has no frames".into()))?.length;
-        let Some(tick) =
-            fraction(&self.time_base).filter(|_| stamps.len() == shown.len() && stamps.is_sorted_by(|a, b| a < b))
-        else {
+        let is_whole = |stamps: &[i64]| stamps.len() == shown.len() && stamps.is_sorted_by(|a, b| a < b);
+        let is_indexed = is_whole(&stamps);
+        let stamps = if is_indexed { stamps } else { shown.iter().map_while(|packet| packet.decoding_stamp).collect() };
+        let Some(tick) = fraction(&self.time_base).filter(|_| is_whole(&stamps)) else {
             return Ok((None, Timeline::even(fields * shown.len(), stated.pop().unwrap_or(25.into()))));
         };
         let keys = Vec::from_iter((0..shown.len()).filter(|frame| shown[*frame].is_key).map(|frame| fields * frame));
@@ -237,7 +261,7 @@ impl Stream {
         );
         let tick = tick / fields as i128;
         let timeline = Timeline::of_stamps(&stamps, last_length, tick, fields as f64, &stated);
-        Ok((Some(Index { tick, stamps, keys }), timeline))
+        Ok((is_indexed.then_some(Index { tick, stamps, keys }), timeline))
     }
 }
 
@@ -246,20 +270,29 @@ fn fraction(text: &str) -> Option<Rational> {
     text.replace(':', "/").parse().ok().filter(|fraction: &Rational| *fraction.numer() > 0)
 }
 
-fn packets(path: &Path, stream: usize, is_cancelled: IsCancelled) -> std::result::Result<Vec<Packet>, Cause> {
-    let arguments =
-        ["-select_streams", &stream.to_string(), "-show_entries", "packet=pts,duration,flags", "-of", "csv=p=0"];
+fn packets(path: &Path, stream: &Stream, is_cancelled: IsCancelled) -> std::result::Result<Vec<Packet>, Cause> {
+    // ffmpeg can make up the times that a file lacks, but gets them wrong where these codecs reorder their frames.
+    let is_reordered = stream.has_b_frames > 0 && ["h264", "hevc", "vvc"].contains(&&*stream.codec_name);
+    let (flags, stream) = (if is_reordered { "-genpts" } else { "+genpts" }, stream.index.to_string());
+    let arguments = [
+        "-fflags",
+        flags,
+        "-select_streams",
+        &stream,
+        "-show_entries",
+        "packet=pts,dts,duration,flags",
+        "-of",
+        "csv=p=0",
+    ];
     ask(path, &arguments, is_cancelled, |output| {
         let mut packets = Vec::new();
         for line in output.lines() {
-            if let [stamp, length, flags, ..] = Vec::from_iter(line?.split(','))[..] {
-                let (stamp, length) = (
-                    stamp.parse().ok().filter(|stamp: &i64| stamp.unsigned_abs() < 1 << 60),
-                    length.parse::<i32>().unwrap_or(0),
-                );
+            if let [stamp, decoding_stamp, length, flags, ..] = Vec::from_iter(line?.split(','))[..] {
+                let time = |text: &str| text.parse().ok().filter(|stamp: &i64| stamp.unsigned_abs() < 1 << 60);
                 packets.push(Packet {
-                    stamp,
-                    length: length.into(),
+                    stamp: time(stamp),
+                    decoding_stamp: time(decoding_stamp),
+                    length: length.parse::<i32>().unwrap_or(0).into(),
                     is_key: flags.contains('K'),
                     is_hidden: flags.contains('D'),
                 });

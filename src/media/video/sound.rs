@@ -8,6 +8,8 @@ use super::{MovieFormat, Rational, Video, as_float, process};
 
 /// `atempo` keeps the pitch, and is good for factors down to this.
 const LEAST_TEMPO: f64 = 0.5;
+/// Its output runs early by about this many seconds of its input, whatever the factor.
+const TEMPO_LEAD: f64 = 0.014;
 const BITS_PER_CHANNEL: usize = 96_000;
 
 pub struct Sound<'a> {
@@ -22,7 +24,7 @@ impl Sound<'_> {
     pub(super) fn add_input(&self, command: &mut Command) {
         if !self.video.tracks.is_empty() {
             process::input(
-                command.arg("-copyts").args((!self.video.is_broadcast).then_some("-xerror")),
+                command.args(["-copyts", "-fflags", "+genpts"]).args((!self.video.is_broadcast).then_some("-xerror")),
                 &self.video.path,
             );
         }
@@ -38,13 +40,9 @@ impl Sound<'_> {
             if copied.contains(&&*track.codec_name) && self.fits_as_it_is(track, as_float(length), as_float(frame)) {
                 option("c", "copy");
             } else {
-                // Opus knows only the usual layouts.
-                let layout = if codec == "libopus" {
-                    ",aformat=channel_layouts=7.1|6.1|5.1|5.0|quad|3.0|stereo|mono"
-                } else {
-                    ""
-                };
-                option("filter", &(self.filters(as_float(length)) + layout));
+                let layout =
+                    usual_layout(codec, track.channels).map(|layout| format!(",aformat=channel_layouts={layout}"));
+                option("filter", &(self.filters(as_float(length)) + &layout.unwrap_or_default()));
                 option("c", codec);
                 option("b", &(BITS_PER_CHANNEL * track.channels).to_string());
             }
@@ -57,15 +55,15 @@ impl Sound<'_> {
 
     fn fits_as_it_is(&self, track: &Stream, length: f64, frame: f64) -> bool {
         let is_whole = self.slow == 1.into() && self.part == (0.into()..self.video.timeline.length());
-        let times = track.start_time.parse::<f64>().ok().zip(track.duration.parse::<f64>().ok());
         is_whole
             && self.video.start == 0.0
-            && times.is_some_and(|(start, duration)| start == 0.0 && (duration - length).abs() < frame)
+            && track.span().is_some_and(|span| span.start == 0.0 && (span.end - length).abs() < frame)
     }
 
     /// Silence fills whatever the track lacks at its start, in between or at its end.
     fn filters(&self, length: f64) -> String {
-        let [from, to] = [self.part.start, self.part.end].map(|time| self.video.start + as_float(time));
+        let start = self.video.start - if self.slow == 1.into() { 0.0 } else { TEMPO_LEAD };
+        let (from, to) = (start + as_float(self.part.start), self.video.start + as_float(self.part.end));
         let mut filters = format!(
             "atrim=start={from:.6}:end={to:.6},asetpts=PTS-({from:.6})/TB,aresample=async=1:first_pts=0:min_hard_comp=0.02,apad"
         );
@@ -76,4 +74,14 @@ impl Sound<'_> {
         }
         filters + &format!(",asetpts=N/SR/TB,atrim=end={length:.6}")
     }
+}
+
+/// Opus takes only these, and many players take AAC only in these.
+fn usual_layout(codec: &str, channels: usize) -> Option<&'static str> {
+    let layouts = match codec {
+        "libopus" => ["mono", "stereo", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"],
+        "aac" => ["mono", "stereo", "3.0", "4.0", "5.0", "5.1", "7.1", "7.1"],
+        _ => return None,
+    };
+    Some(layouts[channels.min(layouts.len()) - 1])
 }

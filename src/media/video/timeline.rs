@@ -73,6 +73,12 @@ impl Timeline {
         Self { tick: rate.recip(), rate, ..self.clone() }
     }
 
+    /// With the last frame shown until so many seconds.
+    pub(super) fn held_until(self, seconds: f64) -> Self {
+        let end = (seconds / as_float(self.tick)).round() as i64;
+        Self { starts: self.starts[..self.frames()].iter().copied().chain([end]).collect(), ..self }
+    }
+
     pub fn frames(&self) -> usize {
         self.starts.len() - 1
     }

@@ -68,7 +68,13 @@ impl Clip {
 
     /// What the user should know about how it is read.
     pub fn note(&self) -> Option<String> {
-        Some(format!("{}: {}", self.path.display(), self.video()?.note?))
+        let note = match &self.footage {
+            Footage::Video(video) => video.note?.into(),
+            Footage::Pictures(files, _) => {
+                format!("number {} is missing, and any gaps are closed", media::first_missing(files)?)
+            }
+        };
+        Some(format!("{}: {note}", self.path.display()))
     }
 
     pub fn files(&self) -> &[PathBuf] {

@@ -39,6 +39,7 @@ pub struct Shots {
 
 impl Clip {
     /// Decodes miniatures of `frames`, and hands each to `watch`. What a scan of all finds is kept.
+    /// A damaged stretch counts as a shot, so that the rest of the clip can still be used.
     pub fn scan(
         &self,
         frames: Range<usize>,
@@ -48,11 +49,20 @@ impl Clip {
         let frames = frames.start.saturating_sub(MARGIN)..(frames.end + MARGIN).min(self.frames());
         let small = |format| YuvFormat { size: MINIATURE, is_halved: [false; 2], bits: 8, ..format };
         let mut decoder = self.video().map(|video| Decoder::new(video, small(video.format), frames.start));
-        let (mut changes, mut before) = (Vec::new(), None);
-        for frame in frames.clone() {
+        let (mut changes, mut before, mut breaks) = (Vec::new(), None, Vec::new());
+        while let Some(frame) = frames.clone().nth(changes.len()) {
             let yuv = match (&mut decoder, &self.footage) {
                 _ if is_cancelled() => return Err(Cause::Cancelled.at(&self.path)),
-                (Some(decoder), _) => decoder.next(is_cancelled)?,
+                (Some(decoder), _) => match decoder.next(is_cancelled) {
+                    Err(media::Error { cause: Cause::DamagedFrame { .. }, .. }) => {
+                        decoder.skip_to_key();
+                        breaks.extend([frame, decoder.position()].map(|frame| frame - frames.start));
+                        changes.resize(decoder.position().min(frames.end) - frames.start, None);
+                        before = None;
+                        continue;
+                    }
+                    yuv => yuv?,
+                },
                 (None, Footage::Pictures(files, _)) => miniature_of(&*Asset::open(&files[frame])?),
                 (None, Footage::Video(_)) => unreachable!("a video has a decoder"),
             };
@@ -61,7 +71,7 @@ impl Clip {
             changes.push(before.as_ref().map(|before| own.change_from(before)));
             before = Some(own);
         }
-        let shots = Arc::new(Shots::new(frames.start, &changes));
+        let shots = Arc::new(Shots::new(frames.start, &changes, &breaks));
         Ok(if frames.len() == self.frames() { self.shots.get_or_init(|| shots).clone() } else { shots })
     }
 }
@@ -81,8 +91,8 @@ fn miniature_of(picture: &Asset) -> Arc<Yuv> {
 }
 
 impl Shots {
-    /// The first frame has no change.
-    fn new(first: usize, changes: &[Option<Change>]) -> Self {
+    /// The first frame has no change. `breaks` are cuts for certain, in order.
+    fn new(first: usize, changes: &[Option<Change>], breaks: &[usize]) -> Self {
         let peak = |frame: usize| changes.get(frame).copied().flatten().map(|change| change.peak);
         let mut kinds = vec![Kind::Moves; changes.len()];
         for run in (1..changes.len()).flat_map(|start| (1..=MOST_REPEATS).map(move |length| start..start + length)) {
@@ -106,7 +116,8 @@ impl Shots {
             let usual = around.get(around.len().saturating_sub(1) / 2).copied().unwrap_or(0.0);
             residue(*frame).is_some_and(|own| own > CUT_RESIDUE.max(CUT_TO_NEIGHBOURS * usual))
         };
-        let cuts = Vec::from_iter((0..changes.len()).filter(is_cut));
+        let cuts =
+            Vec::from_iter((1..changes.len()).filter(|frame| breaks.binary_search(frame).is_ok() || is_cut(frame)));
         cuts.iter().for_each(|cut| kinds[*cut] = Kind::Cuts);
         Self { first, kinds, cuts: cuts.into_iter().map(|cut| first + cut).collect() }
     }

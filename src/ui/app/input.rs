@@ -34,8 +34,11 @@ impl App {
             return;
         }
         actions.read_keys(ui);
-        if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-            self.document.focus.put_down_tool();
+        if !egui::Popup::is_any_open(ui.ctx()) && ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+            match self.document.focus.tool {
+                Some(_) => self.document.focus.put_down_tool(),
+                None => (self.comparing.loupe, self.comparing.profile) = (None, None),
+            }
         }
         for event in ui.input(|input| input.events.clone()) {
             match event {
@@ -55,6 +58,13 @@ impl App {
 
     pub(super) fn perform(&mut self, action: Action) {
         let context = self.tasks.context.clone();
+        if matches!(
+            action,
+            Action::Compare(_) | Action::CompareWith(_) | Action::StepSnapshot(_) | Action::Loupe | Action::Profile
+        ) {
+            // Its tiles stand in the place of the picture.
+            self.drawer.take_if(|drawer| *drawer == Drawer::Sweep);
+        }
         match action {
             Action::Pick(purpose) => self.pick(purpose),
             Action::Open(paths) => self.open(paths, Purpose::Open),
@@ -88,16 +98,16 @@ impl App {
             Action::ActualPixels => self.canvas.zoom(|_| 1.0),
             Action::ZoomIn => self.canvas.zoom(|zoom| zoom * ZOOM_STEP),
             Action::ZoomOut => self.canvas.zoom(|zoom| zoom / ZOOM_STEP),
-            Action::Compare(view) => {
-                self.comparing.view = view;
-                self.drawer.take_if(|drawer| *drawer == Drawer::Sweep);
-            }
+            Action::Compare(view) => self.comparing.view = view,
             Action::CompareWith(subject) => self.comparing.choose(0, subject),
             Action::ShowTuned => {
                 self.comparing.choose(0, Subject::Result);
                 self.comparing.choose(1, Subject::Tuned);
             }
             Action::SwapSides => self.comparing.subjects.reverse(),
+            Action::StepSnapshot(_) if self.document.snapshot(0).is_none() => {
+                self.notices.tell("There is no snapshot to compare with yet. N takes one.".into())
+            }
             Action::StepSnapshot(steps) => self.comparing.step_through_snapshots(steps, &self.document),
             Action::Loupe => toggle(&mut self.comparing.loupe),
             Action::Profile => toggle(&mut self.comparing.profile),
@@ -110,7 +120,7 @@ impl App {
             }
             Action::DeleteSnapshot(index) => {
                 self.document.delete_snapshot(index);
-                self.comparing.subjects = Subject::USUAL;
+                self.comparing.forget_snapshot(index);
             }
             Action::ClearReference => self.document.reference = None,
             Action::Toggle(drawer) => self.drawer = Some(drawer).filter(|drawer| self.drawer != Some(*drawer)),

@@ -83,6 +83,7 @@ impl App {
 
     fn comparing_panels(&mut self, ui: &mut Ui, live: &Live, actions: &mut Actions) -> render::Result<()> {
         let frame = theme::panel(Margin::symmetric(theme::MARGIN, 6));
+        self.auto_tune.follow(&mut self.document);
         self.comparing.drop_lost_subjects(&self.document, live);
         self.drawer.take_if(|_| self.document.entry().is_none());
         let had_drawer = widgets::before(ui, "drawer", self.drawer) == Some(self.drawer);
@@ -95,7 +96,7 @@ impl App {
             Some(Drawer::AutoTune) => {
                 drawer.show(ui, |ui| self.auto_tune.drawer(ui, &mut self.document, live, &self.tasks, actions)).inner?
             }
-            None => self.document.tuned = None,
+            None => {}
         }
         self.sweeping.stop();
         if self.document.entry().is_none() {

@@ -8,7 +8,6 @@ use super::App;
 use crate::filters::Value;
 use crate::pixels::{Layout, Picture, Samples, Size};
 use crate::recipe::{Asset, Recipe, Sidecar, Source, SourceError};
-use crate::ui::compare::View;
 use crate::ui::entry::Entry;
 use crate::ui::export::ExportDialog;
 use crate::ui::files::{self, Purpose};
@@ -37,14 +36,11 @@ impl App {
     pub(super) fn pick(&mut self, purpose: Purpose) {
         if !std::mem::replace(&mut self.is_picking, true) {
             self.picking_for = self.document.request();
+            self.notices.clear();
             let source = self.document.entry().map(|entry| entry.source.first().path.clone());
             let near = self.export_dialog.as_ref().map(ExportDialog::path).or(source).unwrap_or_default();
-            let near = if let Purpose::Save(what) = purpose {
-                what.suggestion(&near, self.comparing.view == View::Flicker)
-            } else {
-                near
-            };
-            purpose.pick(near, &self.tasks);
+            let near = if let Purpose::Save(what) = purpose { self.suggestion(what, &near) } else { near };
+            purpose.pick(std::path::absolute(&near).unwrap_or(near), &self.tasks);
         }
     }
 

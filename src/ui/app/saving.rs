@@ -1,6 +1,6 @@
 //! Writing the files that are not exports of the result: recipes, comparisons, sheets and tables.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::App;
@@ -8,7 +8,7 @@ use crate::compute::Backend;
 use crate::export::{Contender, Contest, Error, Export, Table};
 use crate::media::{Destination, Inputs};
 use crate::render::{self, CpuTime, Engine};
-use crate::ui::compare::Subject;
+use crate::ui::compare::{Subject, View};
 use crate::ui::files::{self, Saved};
 use crate::ui::live::Live;
 use crate::ui::tasks::Message;
@@ -16,12 +16,22 @@ use crate::ui::tasks::Message;
 type Writing = Box<dyn FnOnce(&Destination) -> Result<(), Error> + Send>;
 
 impl App {
-    /// The dialog has asked about replacing.
+    pub(super) fn suggestion(&self, what: Saved, beside: &Path) -> PathBuf {
+        what.suggestion(beside, self.comparing.view == View::Flicker)
+    }
+
+    /// The dialog has asked about replacing `path`, but not the file that an added extension names.
     pub(super) fn save(&mut self, what: Saved, path: PathBuf) {
         let document = &self.document;
         let assets = document.entries.iter().flat_map(|entry| entry.source.assets()).chain(&document.reference);
         let inputs = Inputs::new(assets.map(|asset| &*asset.path).chain(document.history.current.files()));
-        let destination = Destination { path, overwrite: true };
+        let destination = match path.extension() {
+            Some(_) => Destination { path, overwrite: true },
+            None => Destination {
+                path: path.with_extension(self.suggestion(what, &path).extension().unwrap_or_default()),
+                overwrite: false,
+            },
+        };
         match self.live.as_ref().map(|live| self.writing(what, live)) {
             Some(Ok(Some(write))) => self.tasks.finish_before_closing(move || {
                 let saved = destination.check(&inputs).map_err(Error::from).and_then(|()| write(&destination));

@@ -22,7 +22,7 @@ const GAIN: Param = Param {
     help: "Multiplies the difference, so higher shows smaller ones.",
     kind: Kind::Number(GAINS),
 };
-const FIGURES: [(&str, f32); 4] = [("PSNR", 98.0), ("SSIM", 82.0), ("Mean error", 116.0), ("Largest", 98.0)];
+const FIGURE_WIDTHS: [f32; 4] = [98.0, 82.0, 116.0, 128.0];
 
 pub fn show(ui: &mut Ui, comparing: &mut Comparing, document: &Document, live: &Live, actions: &mut Actions) {
     ui.spacing_mut().item_spacing.y = 4.0;
@@ -83,8 +83,8 @@ fn figures(ui: &mut Ui, comparing: &Comparing, live: &Live, actions: &mut Action
     let is_exact = live.preview.as_ref().is_some_and(|preview| live.is_current(preview));
     let is_current = is_exact && errors.is_some_and(|(_, is_current)| is_current);
     let figures = errors.map(|(errors, _)| Contest::figures(errors));
-    for (index, (name, width)) in FIGURES.into_iter().enumerate() {
-        let figure = figures.as_ref().map_or("–", |figures| &figures[index].1);
+    for (index, (name, width)) in Contest::FIGURE_NAMES.into_iter().zip(FIGURE_WIDTHS).enumerate() {
+        let figure = figures.as_ref().map_or("–", |figures| &figures[index]);
         ui.allocate_ui_with_layout(vec2(width, theme::ROW), Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_width(width);
             ui.spacing_mut().item_spacing.x = 6.0;

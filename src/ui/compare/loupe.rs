@@ -12,7 +12,9 @@ use crate::ui::{status, theme};
 
 const REACH: usize = 5;
 const SIDE: usize = 2 * REACH + 1;
-const PIXEL: f32 = 12.0;
+/// The side of an enlarged pixel, as a share of the picture area's shorter side and at its least and most.
+const PIXEL_SHARE: f32 = 1.0 / 50.0;
+const PIXEL: [f32; 2] = [7.0, 12.0];
 /// From the pointer.
 const DISTANCE: f32 = 22.0;
 
@@ -43,14 +45,16 @@ impl Loupe {
         );
         let area = egui::Area::new(ui.scope_id().with("loupe"))
             .interactable(false)
+            .constrain_to(ui.max_rect())
             .pivot(pivot)
             .fixed_pos(at - pivot.to_sign() * DISTANCE);
+        let width = SIDE as f32 * (PIXEL_SHARE * ui.max_rect().size().min_elem()).round().clamp(PIXEL[0], PIXEL[1]);
         let both = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
             sides.iter().filter_map(|side| Some((&side.label, side.preview.as_ref()?))).try_for_each(
                 |(label, preview)| {
                     let column = |ui: &mut Ui| {
-                        ui.set_width(SIDE as f32 * PIXEL);
+                        ui.set_width(width);
                         ui.add(egui::Label::new(RichText::new(label).small().color(theme::TEXT_SECONDARY)).truncate());
                         patch(ui, preview, pixel, reader, Some(&*conversion).filter(|_| !preview.shows_values()))?;
                         let depth = if preview.shows_values() { Depth::Float } else { source.depth() };
@@ -78,7 +82,7 @@ fn patch(
     reader: &Reader,
     conversion: Option<&Conversion>,
 ) -> compute::Result<()> {
-    let (area, _) = ui.allocate_exact_size(Vec2::splat(SIDE as f32 * PIXEL), Sense::hover());
+    let (area, _) = ui.allocate_exact_size(Vec2::splat(ui.available_width()), Sense::hover());
     let place = |cell: usize| Some(((x + cell % SIDE).checked_sub(REACH)?, (y + cell / SIDE).checked_sub(REACH)?));
     let places = (0..SIDE * SIDE).filter_map(|cell| Some((cell, preview.result.locate(place(cell)?)?)));
     let (cells, places): (Vec<_>, Vec<_>) = places.unzip();
@@ -87,8 +91,9 @@ fn patch(
         (0..cells.len()).map(|at| [0, 1, 2].map(|channel| pixels.value(at, 0, channel % pixels.layout.colours))),
     );
     conversion.iter().for_each(|conversion| conversion.apply(&mut colours));
+    let step = area.width() / SIDE as f32;
     let square = |cell: usize| {
-        Rect::from_min_size(area.min + vec2((cell % SIDE) as f32, (cell / SIDE) as f32) * PIXEL, Vec2::splat(PIXEL))
+        Rect::from_min_size(area.min + vec2((cell % SIDE) as f32, (cell / SIDE) as f32) * step, Vec2::splat(step))
     };
     let mut mesh = egui::Mesh::default();
     mesh.add_colored_rect(area, theme::CANVAS);

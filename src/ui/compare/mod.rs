@@ -91,6 +91,18 @@ impl Comparing {
         self.choose(0, if next == count { Subject::Original } else { Subject::Snapshot(next as usize) });
     }
 
+    /// Those after it move up.
+    pub fn forget_snapshot(&mut self, deleted: usize) {
+        if self.subjects.contains(&Subject::Snapshot(deleted)) {
+            self.subjects = Subject::USUAL;
+        }
+        for subject in &mut self.subjects {
+            if let Subject::Snapshot(index) = subject {
+                *index -= usize::from(*index > deleted);
+            }
+        }
+    }
+
     pub fn drop_lost_subjects(&mut self, document: &Document, live: &Live) {
         let offered = Subject::all(document, live);
         let before = self.subjects;

@@ -60,8 +60,12 @@ impl Subject {
             Self::Cpu => "CPU result".into(),
             Self::Frame(index) => ["First frame", "Second frame"][index].into(),
             Self::Tuned => "Tuned".into(),
-            Self::After(index) => format!("After {}", document.title_of(Owner::Step(index)).to_lowercase()),
-            Self::Stage(owner, stage) => format!("{}: {}", document.title_of(owner), stage.label.to_lowercase()),
+            Self::After(index) => {
+                format!("After {}", document.history.current.title_of(Owner::Step(index)).to_lowercase())
+            }
+            Self::Stage(owner, stage) => {
+                format!("{}: {}", document.history.current.title_of(owner), stage.label.to_lowercase())
+            }
             Self::Snapshot(index) => document.snapshot(index).map(|snapshot| snapshot.name.clone()).unwrap_or_default(),
             Self::File => document.reference.as_ref().map(|reference| reference.name()).unwrap_or_default(),
         }

@@ -169,6 +169,11 @@ impl Choices {
             self.depth = self.depth.filter(|depth| format.depths().contains(depth));
             row(ui, "Depth", |ui| widgets::segmented(ui, &mut self.depth, choices));
         }
+        if let Some(Format::Movie(_)) = format {
+            self.depth = self.depth.filter(|depth| *depth == Depth::Eight);
+            let choices = [(None, "Automatic".into()), (Some(Depth::Eight), Depth::Eight.to_string())];
+            row(ui, "Depth", |ui| widgets::segmented(ui, &mut self.depth, choices.into_iter()));
+        }
         either(ui, "Size", &mut self.is_resized, ["Full", "Smaller"]);
         if self.is_resized {
             slider(ui, &SIDE, &mut self.longer_side);
@@ -192,9 +197,11 @@ impl Choices {
         let has_pixels = !matches!(format, Some(Format::Npy | Format::Csv | Format::Flo));
         Export {
             destination,
-            depth: self
-                .depth
-                .filter(|depth| matches!(format, Some(Format::Picture(format)) if format.depths().contains(depth))),
+            depth: self.depth.filter(|depth| match format {
+                Some(Format::Picture(format)) => format.depths().contains(depth),
+                Some(Format::Movie(_)) => *depth == Depth::Eight,
+                _ => false,
+            }),
             quality: self.is_lossy(format).then_some(self.quality as u8),
             size: (self.is_resized && has_pixels).then_some(Size::new(self.longer_side, self.longer_side)),
             to_srgb: self.to_srgb && has_pixels,

@@ -130,7 +130,8 @@ impl ExportDialog {
                 Subject::One { request, .. } => {
                     let frames = self
                         .clip()
-                        .map(|clip| format!(", {} frames", Retiming::new(clip, &request.recipe.clip).pace().frames));
+                        .map(|clip| Retiming::new(clip, &request.recipe.clip).pace().frames)
+                        .map(|count| format!(", {}", widgets::counted(count, "frame")));
                     format!(
                         "{}, {}{}",
                         request.stage.map_or("The result", |stage| stage.label),
@@ -141,7 +142,7 @@ impl ExportDialog {
                 Subject::Many { inputs, recipe, .. } => {
                     let filters: Vec<_> = recipe.enabled_steps().map(|step| step.filter.about.label).collect();
                     let filters = if filters.is_empty() { "no filter".into() } else { filters.join(", ") };
-                    format!("{} files, with {}", inputs.len(), filters.to_lowercase())
+                    format!("{}, with {}", widgets::counted(inputs.len(), "file"), filters.to_lowercase())
                 }
             });
             let is_entered = self.place_controls(ui, actions);

@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, document: &mut Document, projector: &mut Projector, act
         (Some(share), _) => format!("Finding cuts, {:.0}%", 100.0 * share),
         (None, None) => String::new(),
         (None, Some(0)) => "No cuts".into(),
-        (None, Some(count)) => format!("{count} cut{}", if count == 1 { "" } else { "s" }),
+        (None, Some(count)) => widgets::counted(count, "cut"),
     };
     let button = |ui: &mut Ui, actions: &mut Actions, icon, action: Action| {
         let keys = action.shortcut_text(ui);

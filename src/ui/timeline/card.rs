@@ -24,8 +24,8 @@ pub fn controls(ui: &mut Ui, clip: &Clip, recipe: &mut Recipe) {
     let pace = retiming.pace();
     ui.label(widgets::note(match retiming.check() {
         Ok(()) => format!(
-            "{} frames, {}, at {}",
-            pace.frames,
+            "{}, {}, at {}",
+            widgets::counted(pace.frames, "frame"),
             clock(pace.length),
             if pace.is_even() { rate(pace.rate) } else { "their own times".into() }
         ),

@@ -63,16 +63,18 @@ impl Reel {
 
     /// Makes the frame at the playhead the first that is kept, or the last.
     pub fn trim_here(&self, is_end: bool, settings: &mut Settings) {
-        trim(&Retiming::new(&self.clip, settings), is_end, self.frame() + usize::from(is_end), settings);
+        let retiming = Retiming::new(&self.clip, settings);
+        trim(&retiming, is_end, retiming.timeline.start(self.frame() + usize::from(is_end)), settings);
     }
 }
 
-/// Puts a mark before `frame`. The other mark goes if it is in the way.
-fn trim(retiming: &Retiming, is_end: bool, frame: usize, settings: &mut Settings) {
-    let (frames, (own, other)) = (retiming.timeline.frames(), if is_end { (&TO, &FROM) } else { (&FROM, &TO) });
-    let time = Value::Number(super::widgets::rounded(as_float(retiming.timeline.start(frame)), 4));
-    settings.set(own, if frame == 0 || frame == frames { Value::Unset } else { time });
-    if if is_end { frame <= retiming.frames.start } else { frame >= retiming.frames.end } {
+/// The other mark goes if it is in the way.
+fn trim(retiming: &Retiming, is_end: bool, time: Rational, settings: &mut Settings) {
+    let (own, other) = if is_end { (&TO, &FROM) } else { (&FROM, &TO) };
+    let is_at_an_end = time == 0.into() || time == retiming.timeline.length();
+    settings
+        .set(own, if is_at_an_end { Value::Unset } else { Value::Number(super::widgets::rounded(as_float(time), 4)) });
+    if if is_end { time <= retiming.part.start } else { time >= retiming.part.end } {
         settings.set(other, Value::Unset);
     }
 }

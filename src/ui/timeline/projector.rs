@@ -104,7 +104,7 @@ impl Projector {
     /// It goes by the clock, within the trim and round again, and leaves out the frames that come too late.
     fn play(&mut self, ui: &Ui, reel: &mut Reel, retiming: &Retiming) {
         let Some(latest) = &mut self.playing else { return };
-        let (now, part) = (ui.input(|input| input.time), retiming.part());
+        let (now, part) = (ui.input(|input| input.time), &retiming.part);
         let time =
             latest.map_or(as_float(reel.time(retiming)), |(then, time)| time + (now - then) / as_float(retiming.slow));
         let time = if (as_float(part.start)..as_float(part.end)).contains(&time) { time } else { as_float(part.start) };

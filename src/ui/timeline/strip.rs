@@ -58,8 +58,9 @@ pub fn show(ui: &mut Ui, reel: &mut Reel, retiming: &Retiming, settings: &mut Se
         ));
     }
 
-    for (is_end, frame) in [(false, retiming.frames.start), (true, retiming.frames.end)] {
-        let x = x_of(timeline.start(frame));
+    let (part, frames) = (&retiming.part, &retiming.frames);
+    for (is_end, time, frame) in [(false, part.start, frames.start), (true, part.end, frames.end)] {
+        let x = x_of(time);
         let (outside, mark) =
             if is_end { (area.with_min_x(x), x..=x + MARK) } else { (area.with_max_x(x), x - MARK..=x) };
         let (mark, name) =
@@ -67,22 +68,22 @@ pub fn show(ui: &mut Ui, reel: &mut Reel, retiming: &Retiming, settings: &mut Se
         let handle = ui
             .interact(mark.expand2(vec2(2.0, 0.0)), response.id.with(name), Sense::drag())
             .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
-        let held =
-            held_at(ui, &handle).filter(|_| handle.dragged()).map(|pointer| timeline.frames_before(time_at(pointer.x)));
-        let stepped = frame.saturating_add_signed(arrow_presses(ui, &handle) as isize);
-        let allowed = if is_end {
-            (retiming.frames.start + 1).min(timeline.frames())..=timeline.frames()
-        } else {
-            0..=retiming.frames.end.saturating_sub(1)
-        };
-        if let Some(moved) = Some(held.unwrap_or(stepped))
-            .filter(|wanted| *wanted != frame)
-            .map(|wanted| wanted.clamp(*allowed.start(), *allowed.end()))
-        {
+        let held = held_at(ui, &handle).filter(|_| handle.dragged());
+        let held = held.map(|pointer| Retiming::mark_on(timeline, time_at(pointer.x)));
+        let steps = Some(arrow_presses(ui, &handle) as isize).filter(|steps| *steps != 0);
+        let stepped = steps.map(|steps| timeline.start(frame.saturating_add_signed(steps).min(timeline.frames())));
+        if let Some(wanted) = held.or(stepped).filter(|wanted| *wanted != time) {
+            // At least a frame is kept.
+            let moved = match is_end {
+                true if wanted <= part.start => timeline.start((frames.start + 1).min(timeline.frames())),
+                false if wanted >= part.end => timeline.start(frames.end.saturating_sub(1)),
+                _ => wanted,
+            };
             trim(retiming, is_end, moved, settings);
-            reel.go_to(timeline.start(moved - usize::from(is_end)), &Retiming::new(&reel.clip, settings));
+            let shown = if is_end { timeline.start(timeline.frames_before(moved).saturating_sub(1)) } else { moved };
+            reel.go_to(shown, &Retiming::new(&reel.clip, settings));
         }
-        handle.widget_info(|| WidgetInfo::slider(true, as_float(timeline.start(frame)), name));
+        handle.widget_info(|| WidgetInfo::slider(true, as_float(time), name));
         painter.rect_filled(outside, 0, theme::SCRIM);
         let is_lit = outside.width() > 0.0 || handle.hovered() || handle.has_focus();
         ui.painter().rect_filled(mark, 2, if is_lit { theme::ACCENT } else { theme::RAIL });

@@ -5,12 +5,13 @@ use std::thread::JoinHandle;
 use egui::{Button, RichText, Ui};
 use egui_plot::{Line, Points};
 
-use super::{Drawer, columns, knob_menu, knobs, reference_row, row};
+use super::{Drawer, columns, knob_menu, knobs, label_of, reference_row, row};
 use crate::compute::Cancel;
 use crate::recipe::Recipe;
 use crate::render;
 use crate::tuning::{Fit, Knob, Metric, Rig, Run, Span};
 use crate::ui::actions::{Action, Actions};
+use crate::ui::compare::Subject;
 use crate::ui::document::Document;
 use crate::ui::live::{Live, next_ticket};
 use crate::ui::tasks::{Message, Tasks};
@@ -28,6 +29,8 @@ pub struct AutoTune {
 struct Search {
     ticket: u64,
     fit: Fit,
+    /// The settings that it started from.
+    recipe: Recipe,
     runs: Vec<Run>,
     cancel: Cancel,
     /// Absent once it has ended.
@@ -59,6 +62,15 @@ impl AutoTune {
         }
     }
 
+    /// Offers the best settings to the document, for as long as their score holds.
+    pub fn follow(&mut self, document: &mut Document) {
+        self.search.take_if(|search| {
+            document.entry().is_none_or(|entry| entry.source.family() != search.fit.request.source.family())
+                || search.fit.spans.iter().any(|span| !knobs(document).contains(&span.knob))
+        });
+        document.tuned = self.search.as_ref().and_then(|search| search.outcome(document));
+    }
+
     pub fn drawer(
         &mut self,
         ui: &mut Ui,
@@ -70,23 +82,19 @@ impl AutoTune {
         let all =
             Vec::from_iter(knobs(document).into_iter().filter(|knob| !knob.is_of_crop(&document.history.current)));
         self.chosen.take_if(|chosen| chosen.iter().any(|knob| !all.contains(knob)));
-        let is_lost = |fit: &Fit| {
-            fit.spans.iter().any(|span| !all.contains(&span.knob))
-                || document.entry().is_none_or(|entry| entry.source.family() != fit.request.source.family())
-        };
-        self.search.take_if(|search| is_lost(&search.fit));
         let usual = Knob::usual(&document.history.current, document.is_pair());
         let (mut chosen, mut is_started) = (self.chosen.clone().unwrap_or_else(|| usual.clone()), false);
         let can_start = !chosen.is_empty() && document.reference.is_some();
 
-        let tuned = self.search.as_ref().and_then(|search| search.outcome(&document.history.current));
-        actions.push_if(tuned.is_some() && document.tuned.is_none(), Action::ShowTuned);
-        document.tuned.clone_from(&tuned);
-        Drawer::AutoTune.header(ui, &self.status(all.is_empty(), document.reference.is_some()), actions, |ui, _| {
+        let tuned = document.tuned.clone();
+        let was_tuned = widgets::before(ui, "tuned", tuned.is_some()) == Some(true);
+        actions.push_if(tuned.is_some() && !was_tuned, Action::ShowTuned);
+        Drawer::AutoTune.header(ui, &self.status(all.is_empty(), document), actions, |ui, actions| {
             let search = self.search.as_ref();
             let accept = if tuned.is_some() { widgets::primary_button("Accept") } else { Button::new("Accept") };
             if let (true, Some(tuned)) = (ui.add_enabled(tuned.is_some(), accept).clicked(), &tuned) {
                 document.history.current.clone_from(tuned);
+                actions.0.push(Action::CompareWith(Subject::File));
             }
             match search.filter(|search| search.thread.is_some()) {
                 Some(running) if ui.button("Cancel").clicked() => running.cancel.cancel(),
@@ -97,7 +105,7 @@ impl AutoTune {
         let controls = |ui: &mut Ui, this: &mut Self| {
             reference_row(ui, document, &mut this.metric, actions);
             row(ui, "Vary", |ui| {
-                let names = Vec::from_iter(chosen.iter().map(|knob| knob.param.label)).join(", ");
+                let names = Vec::from_iter(chosen.iter().map(|knob| label_of(*knob, document))).join(", ");
                 widgets::sticky_menu(
                     ui,
                     "Parameters to tune",
@@ -120,7 +128,7 @@ impl AutoTune {
                     },
                 );
             });
-            this.search.iter().for_each(|search| search.summary(ui));
+            this.search.iter().for_each(|search| search.summary(ui, document));
         };
         columns(ui, self, controls, |ui, this| this.search.iter().for_each(|search| search.plot(ui)));
 
@@ -133,14 +141,16 @@ impl AutoTune {
                 spans: chosen.iter().copied().map(Span::whole).collect(),
                 metric: self.metric,
             };
-            self.search = Some(Search::start(fit, Rig::new(live.spare_engine()?)?, tasks));
+            self.search =
+                Some(Search::start(fit, document.history.current.clone(), Rig::new(live.spare_engine()?)?, tasks));
         }
         self.chosen = Some(chosen).filter(|chosen| *chosen != usual);
         Ok(())
     }
 
-    fn status(&self, has_no_knobs: bool, has_reference: bool) -> String {
+    fn status(&self, has_no_knobs: bool, document: &Document) -> String {
         match &self.search {
+            Some(search) if !search.holds_for(document) => "Out of date, as other settings have changed".into(),
             Some(search) if search.thread.is_some() => {
                 format!("Run {} of at most {}", search.runs.len() + 1, search.fit.most_runs())
             }
@@ -150,31 +160,42 @@ impl AutoTune {
                 search.runs.len()
             ),
             None if has_no_knobs => "Add a filter to tune its parameters.".into(),
-            None if !has_reference => "Choose the picture that the result should match.".into(),
+            None if document.reference.is_none() => "Choose the picture that the result should match.".into(),
             None => String::new(),
         }
     }
 }
 
 impl Search {
-    fn start(fit: Fit, mut rig: Rig, tasks: &Tasks) -> Self {
+    fn start(fit: Fit, recipe: Recipe, mut rig: Rig, tasks: &Tasks) -> Self {
         let (ticket, cancel, job, to_window) = (next_ticket(), Cancel::default(), fit.clone(), tasks.clone());
         rig.obey(&cancel);
         let thread = tasks.spawn(move || {
             let ended = job.search(&mut rig, &mut |run| to_window.send(Message::Tuned(ticket, Ok(Some(run)))));
             Message::Tuned(ticket, ended.map(|()| None))
         });
-        Self { ticket, fit, runs: Vec::new(), cancel, thread: Some(thread), problem: None }
+        Self { ticket, fit, recipe, runs: Vec::new(), cancel, thread: Some(thread), problem: None }
     }
 
-    /// `recipe` with the best settings, once the search has ended and unless it has them already.
-    fn outcome(&self, recipe: &Recipe) -> Option<Recipe> {
-        let mut tuned = recipe.clone();
-        self.fit.apply(&self.fit.best(&self.runs).filter(|_| self.thread.is_none())?.numbers, &mut tuned);
-        (tuned != *recipe).then_some(tuned)
+    /// Whether nothing but the varied parameters has changed since it started.
+    fn holds_for(&self, document: &Document) -> bool {
+        let numbers = Vec::from_iter(self.fit.spans.iter().map(|span| span.from));
+        let [mut now, mut then] = [&document.history.current, &self.recipe].map(Recipe::clone);
+        [&mut now, &mut then].into_iter().for_each(|recipe| self.fit.apply(&numbers, recipe));
+        now == then && document.reference.as_ref().is_none_or(|reference| *reference == self.fit.reference)
     }
 
-    fn summary(&self, ui: &mut Ui) {
+    /// The document's recipe with the best settings, once the search has ended and unless it has them already.
+    fn outcome(&self, document: &Document) -> Option<Recipe> {
+        let best = self.fit.best(&self.runs).filter(|_| self.thread.is_none() && self.holds_for(document))?;
+        let mut tuned = document.history.current.clone();
+        self.fit.apply(&best.numbers, &mut tuned);
+        (tuned != document.history.current).then_some(tuned)
+    }
+
+    fn summary(&self, ui: &mut Ui, document: &Document) {
+        ui.multiply_opacity(if self.holds_for(document) { 1.0 } else { 0.4 });
+        ui.spacing_mut().item_spacing.y = 2.0;
         let Self { fit, runs, .. } = self;
         if let Some(problem) = &self.problem {
             ui.label(RichText::new(problem).small().color(theme::ERROR));
@@ -183,12 +204,14 @@ impl Search {
                 ui.label(RichText::new(fit.metric.figure(best.errors)).color(theme::ACCENT));
                 ui.label(widgets::note(format!("from {}", fit.metric.figure(runs[0].errors))));
             });
-            let values = fit
-                .spans
-                .iter()
-                .zip(&best.numbers)
-                .map(|(span, number)| format!("{} {}", span.knob.param.label, span.knob.value(*number).brief()));
-            row(ui, "", |ui| drop(ui.label(widgets::note(Vec::from_iter(values).join("  ·  ")))));
+            let values = fit.spans.iter().zip(&best.numbers).map(|(span, number)| {
+                format!("{} {}", label_of(span.knob, document), span.knob.value(*number).brief()).replace(' ', "\u{a0}")
+            });
+            let values = Vec::from_iter(values).join("  ·  ");
+            egui::ScrollArea::vertical()
+                .min_scrolled_height(0.0)
+                .max_height(30.0)
+                .show(ui, |ui| ui.label(widgets::note(values)));
         }
         if self.thread.is_some() {
             ui.add(

@@ -5,6 +5,7 @@ use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, W
 use lucide_icons::Icon;
 
 use super::Sweeping;
+use super::cells::Cells;
 use crate::export::{Grid, Marker};
 use crate::render;
 use crate::tuning::{Sweep, Window};
@@ -15,10 +16,6 @@ use crate::ui::navigation::navigate;
 use crate::ui::tasks::Tasks;
 use crate::ui::viewport::Placement;
 use crate::ui::{overlays, sources, theme, widgets};
-
-const GAP: f32 = 6.0;
-const LINE: f32 = 13.0;
-const CAPTION: f32 = 2.0 * LINE + 4.0;
 
 impl Sweeping {
     /// Returns whether there is anything to sweep.
@@ -32,10 +29,10 @@ impl Sweeping {
     ) -> render::Result<bool> {
         self.follow(document);
         let Some(sweep) = self.plan(document) else { return Ok(false) };
-        let (size, cells) = (sweep.request.size(), cells(ui, &sweep));
-        let place = |canvas: &Canvas, cell: Rect| {
-            canvas.viewport.fill(cell.with_max_y(cell.bottom() - CAPTION), size, ui.pixels_per_point())
-        };
+        let (size, layout) = (sweep.request.size(), Cells::new(ui, &sweep));
+        let cells = &layout.areas;
+        let place =
+            |canvas: &Canvas, cell: Rect| canvas.viewport.fill(layout.picture_in(cell), size, ui.pixels_per_point());
         let responses = Vec::from_iter(
             cells
                 .iter()
@@ -74,10 +71,10 @@ impl Sweeping {
                 ui,
                 &grid,
                 index,
-                response.rect,
                 &placement,
                 outline.iter().find(|(is_so, _)| *is_so).map(|(_, colour)| *colour),
             );
+            layout.label(ui, &grid, index, placement.visible(), self.metric);
             if response.clicked() {
                 sweep.spans.iter().zip(numbers).for_each(|(span, number)| span.knob.set(recipe, *number));
             }
@@ -98,8 +95,8 @@ impl Sweeping {
         Ok(true)
     }
 
-    fn paint(&self, ui: &Ui, grid: &Grid, index: usize, cell: Rect, placement: &Placement, outline: Option<Color32>) {
-        let (visible, is_current) = (placement.visible(), grid.slots[index].tile.is_some());
+    fn paint(&self, ui: &Ui, grid: &Grid, index: usize, placement: &Placement, outline: Option<Color32>) {
+        let visible = placement.visible();
         ui.painter().rect_filled(visible, 0, theme::PANEL);
         match &self.pictures[index] {
             Some((texture, tile))
@@ -122,33 +119,6 @@ impl Sweeping {
         if let Some(colour) = outline {
             ui.painter().rect_stroke(visible, 1, Stroke::new(2.0, colour), StrokeKind::Outside);
         }
-
-        let is_best = grid.is_complete() && grid.best(self.metric) == Some(index);
-        let font = FontId::proportional(if cell.width() < 135.0 { 9.5 } else { 10.5 });
-        // A figure must stand nearer to its own label than to the next tile's.
-        let room = visible.width().max(170.0).min(cell.width() - 3.0 * GAP);
-        let text = Rect::from_center_size(visible.center(), vec2(room, 0.0));
-        let width =
-            |line: &[String; 2]| ui.painter().layout_no_wrap(line.join("   "), font.clone(), theme::TEXT).size().x;
-        // The drawer names the parameters too, so in a narrow tile the values stand alone.
-        let has_names = (0..grid.slots.len())
-            .step_by(grid.sweep.across() + 1)
-            .flat_map(|tile| grid.caption(tile, self.metric))
-            .all(|line| width(&line) <= text.width());
-        for ([left, right], line) in grid.caption(index, self.metric).into_iter().zip([0.0, LINE]) {
-            let left = if has_names { &left } else { left.rsplit(' ').next().unwrap_or_default() };
-            let (y, is_score) = (visible.bottom() + 4.0 + line, line > 0.0);
-            let colour = if is_best && is_score { theme::ACCENT } else { theme::TEXT_SECONDARY };
-            let figure = ui.painter().text(pos2(text.right(), y), Align2::RIGHT_TOP, right, font.clone(), colour);
-            let painter = ui.painter_at(cell.with_max_x(figure.left() - 2.0));
-            painter.text(
-                pos2(text.left(), y),
-                Align2::LEFT_TOP,
-                left,
-                font.clone(),
-                if is_current { theme::TEXT } else { theme::TEXT_FAINT },
-            );
-        }
     }
 }
 
@@ -160,30 +130,4 @@ fn narrow_button(ui: &Ui, area: Rect, name: &str) -> bool {
     ui.painter().rect_filled(area, theme::RADIUS, theme::SCRIM);
     ui.painter().text(area.center(), Align2::CENTER_CENTER, Icon::Focus.unicode(), FontId::proportional(13.0), colour);
     response.on_hover_text(widgets::capitalised(&name)).clicked()
-}
-
-/// Of equal whole pixels, so that one window serves them all. A single parameter wraps to suit the picture.
-fn cells(ui: &Ui, sweep: &Sweep) -> Vec<Rect> {
-    let (area, count, picture) = (ui.max_rect().shrink(GAP), sweep.settings().len(), sweep.request.size());
-    let pitch = |columns: usize| {
-        (area.size() / vec2(columns as f32, count.div_ceil(columns) as f32) * ui.pixels_per_point()).floor()
-            / ui.pixels_per_point()
-    };
-    let zoom = |columns: &usize| {
-        ((pitch(*columns) - vec2(GAP, GAP + CAPTION)) / vec2(picture.width as f32, picture.height as f32)).min_elem()
-    };
-    let columns = if sweep.spans.len() > 1 {
-        Some(sweep.across())
-    } else {
-        (1..=count).max_by(|a, b| zoom(a).total_cmp(&zoom(b)))
-    };
-    let (columns, size) = columns.map_or((1, area.size()), |columns| (columns, pitch(columns)));
-    let inner = (size - Vec2::splat(GAP)).max(vec2(1.0, CAPTION + 1.0));
-    let cell = |index: usize| {
-        Rect::from_min_size(
-            area.min + vec2((index % columns) as f32, (index / columns) as f32) * size + Vec2::splat(GAP / 2.0),
-            inner,
-        )
-    };
-    (0..count).map(cell).collect()
 }

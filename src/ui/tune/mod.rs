@@ -1,6 +1,7 @@
 //! The two ways of finding settings, each with a drawer under the picture.
 
 mod auto;
+mod cells;
 mod grid;
 mod sweep_drawer;
 mod sweeping;
@@ -94,10 +95,14 @@ fn knobs(document: &Document) -> Vec<Knob> {
     Knob::all(&document.history.current, document.is_pair())
 }
 
+fn label_of(knob: Knob, document: &Document) -> String {
+    knob.label(&document.history.current, document.is_pair())
+}
+
 /// Lists every knob under the title of its filter.
 fn knob_menu(ui: &mut Ui, document: &Document, mut item: impl FnMut(&mut Ui, Knob)) {
     for group in knobs(document).chunk_by(|a, b| a.owner == b.owner) {
-        ui.label(widgets::note(document.title_of(group[0].owner)));
+        ui.label(widgets::note(document.history.current.title_of(group[0].owner)));
         ui.push_id(group[0].owner, |ui| group.iter().for_each(|knob| item(ui, *knob)));
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::Ui;
 use egui_plot::{GridMark, Line, Points};
 
-use super::{Drawer, Sweeping, columns, knob_menu, reference_row, row};
+use super::{Drawer, Sweeping, columns, knob_menu, label_of, reference_row, row};
 use crate::export::Grid;
 use crate::filters::{Kind, Param, Range};
 use crate::render::figure_of;
@@ -71,7 +71,7 @@ impl Sweeping {
         widgets::menu(
             ui,
             &format!("Parameter {}", name.to_lowercase()),
-            before.map_or("None", |knob| knob.param.label),
+            &before.map_or("None".into(), |knob| label_of(knob, document)),
             120.0,
             |ui| {
                 if axis > 0 {
@@ -118,9 +118,8 @@ fn time_plot(ui: &mut Ui, grid: &Grid, live: &Live) {
     let (labels, names) =
         (grid.sweep.labels(&slots[0].numbers), Vec::from_iter(curves.iter().rev().map(|((name, _), _)| *name)));
     let title = format!(
-        "Time by {}{}",
-        grid.sweep.names()[0],
-        labels.get(1).map(|fixed| format!(", at {fixed}")).unwrap_or_default()
+        "Time {}",
+        labels.get(1).map_or_else(|| format!("by {}", grid.sweep.titles()[0]), |fixed| format!("at {fixed}"))
     );
     ui.spacing_mut().interact_size.y = 14.0;
     widgets::split_row(
