@@ -28,6 +28,11 @@ impl Backend {
         }
     }
 
+    /// For what this one cannot hold. Where both draw on all of the machine's memory, they share its limit.
+    pub fn host(&self) -> Result<Self> {
+        if matches!(self, Self::Cpu(cpu) if cpu.has_usual_limit()) { self.sibling() } else { Self::cpu(None) }
+    }
+
     /// Takes kernels from `folder`, as all its siblings then do. It must come before any work.
     pub fn with_kernels(self, folder: Option<&Arc<KernelFolder>>) -> Self {
         if let (Self::OpenCl(cl), Some(folder)) = (&self, folder) {

@@ -1,7 +1,7 @@
 //! The Rust back end: threads and host memory.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use memmap2::MmapMut;
@@ -14,6 +14,14 @@ use crate::pixels::Size;
 /// Tasks of about this many pixels balance the threads and stay within their caches.
 const PIXELS_PER_TASK: usize = 1 << 16;
 
+/// Half of the machine's memory. A system would sooner kill the program than refuse it more.
+static USUAL_LIMIT: LazyLock<usize> = LazyLock::new(|| {
+    let Ok(mut system) = sysinfo::System::new() else { return usize::MAX };
+    system.refresh_memory();
+    let total = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory());
+    usize::try_from(total / 2).ok().filter(|half| *half > 0).unwrap_or(usize::MAX)
+});
+
 pub struct Cpu {
     /// Not shared, so that a long filter never holds up the display's own short tasks.
     threads: rayon::ThreadPool,
@@ -25,12 +33,16 @@ pub struct Cpu {
 
 impl Cpu {
     pub fn new(memory_limit: Option<usize>) -> Result<Self> {
-        Self::with_pool(Pool::new(memory_limit.unwrap_or(usize::MAX)))
+        Self::with_pool(Pool::new(memory_limit.unwrap_or_else(|| *USUAL_LIMIT)))
     }
 
     pub(super) fn with_pool(pool: Arc<Pool>) -> Result<Self> {
         let threads = rayon::ThreadPoolBuilder::new().build()?;
         Ok(Self { threads, pool, cancel: RefCell::default(), log: RefCell::default(), set_ups: Cell::new(0) })
+    }
+
+    pub(super) fn has_usual_limit(&self) -> bool {
+        self.pool.limit == *USUAL_LIMIT
     }
 
     pub fn threads(&self) -> usize {

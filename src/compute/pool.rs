@@ -29,7 +29,7 @@ struct State {
 
 pub(super) struct Pool {
     state: Mutex<State>,
-    limit: usize,
+    pub limit: usize,
 }
 
 impl Pool {

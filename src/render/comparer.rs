@@ -149,6 +149,6 @@ impl State {
         };
         let (engine, _) = slot.insert((engine, on_cpu));
         engine.on.obey(cancel.clone());
-        engine.preview(request, Pass::Whole, &Vec::from_iter(earlier.map(|(_, preview)| preview)))
+        engine.preview(request, Pass::Whole, earlier.map(|(_, preview)| preview.clone()).collect())
     }
 }

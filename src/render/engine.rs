@@ -167,7 +167,7 @@ impl Engine {
         if let Some(host) = self.host.get() {
             return Ok(host);
         }
-        let host = Backend::cpu(None)?;
+        let host = self.on.host()?;
         Ok(self.host.get_or_init(|| host))
     }
 

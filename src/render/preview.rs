@@ -91,6 +91,7 @@ pub struct Preview {
     pub stage: Option<Stage>,
     /// For a draft, the part of the source that it shows.
     pub draft_of: Option<Region>,
+    pub is_tiled: bool,
 }
 
 impl Preview {
@@ -113,22 +114,22 @@ impl Preview {
 }
 
 impl Engine {
-    /// Layers of `earlier` previews are used again where their frame has not changed.
-    pub fn preview(&mut self, request: &Request, pass: Pass, earlier: &[&Preview]) -> Result<Preview> {
+    /// Layers of `earlier` previews are used again where their frame has not changed, and let go of before any tiles are made.
+    pub fn preview(&mut self, request: &Request, pass: Pass, earlier: Vec<Preview>) -> Result<Preview> {
         match self.preview_on_device(request, pass, earlier) {
             Err(error) if error.is_out_of_memory() && pass == Pass::Whole => self.preview_in_tiles(request),
             outcome => outcome,
         }
     }
 
-    fn preview_on_device(&mut self, request: &Request, pass: Pass, earlier: &[&Preview]) -> Result<Preview> {
+    fn preview_on_device(&mut self, request: &Request, pass: Pass, earlier: Vec<Preview>) -> Result<Preview> {
         let rendered = self.run(request, pass)?;
         let (scale, draft_of) = match pass {
             Pass::Draft(core, scale) => (scale, Some(core.enlarged(scale.reduction, request.size()))),
             Pass::Whole | Pass::Tile(_) | Pass::Overview | Pass::Shot => (Scale::FULL, None),
         };
         let mut known: Vec<Arc<Layer>> =
-            earlier.iter().flat_map(|preview| [preview.result.clone(), preview.original.clone()]).collect();
+            earlier.into_iter().flat_map(|preview| [preview.result, preview.original]).collect();
         let mut layer = |frame: Frame| -> Result<Arc<Layer>> {
             if let Some(same) = known.iter().find(|layer| layer.frame().colour.is_same_as(&frame.colour)) {
                 return Ok(same.clone());
@@ -160,13 +161,14 @@ impl Engine {
             stage: request.stage,
             size: request.size(),
             draft_of,
+            is_tiled: false,
         })
     }
 
     /// For a picture that the device cannot hold: the layers are put together in host memory.
     fn preview_in_tiles(&mut self, request: &Request) -> Result<Preview> {
         self.free_caches();
-        let (host, whole) = (Backend::cpu(None)?, request.size().whole());
+        let (host, whole) = (self.on.host()?, request.size().whole());
         let layer = |picture: &_| Layer::new(&host, unpack(&host, picture, whole, 1)?, whole, Scale::FULL);
         let (picture, findings) = self.picture(request, Form::Visible, Depth::Float, &|_| ())?;
         let result = layer(&picture)?;
@@ -191,6 +193,7 @@ impl Engine {
             stage: request.stage,
             size: request.size(),
             draft_of: None,
+            is_tiled: true,
         })
     }
 }

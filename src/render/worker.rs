@@ -105,7 +105,8 @@ impl State {
         self.engine.backend().obey(if is_slow { cancel.clone() } else { cancel.after_grace(GRACE) });
         let set_ups = self.engine.backend().set_ups();
         let exact = self.make_exact(request)?;
-        let is_cold = self.engine.backend().set_ups() != set_ups && exact.timings.total() < LONGEST_RETIMED;
+        let is_cold =
+            self.engine.backend().set_ups() != set_ups && !exact.is_tiled && exact.timings.total() < LONGEST_RETIMED;
         deliver(exact, !is_cold);
 
         // This also leaves the pool with the spare buffers that a drag needs.
@@ -118,7 +119,7 @@ impl State {
 
     fn make_exact(&mut self, request: &Request) -> Result<Preview> {
         let start = Instant::now();
-        let outcome = self.engine.preview(request, Pass::Whole, &Vec::from_iter(&self.exact));
+        let outcome = self.engine.preview(request, Pass::Whole, Vec::from_iter(self.exact.take()));
         self.exact_time = Some(match &outcome {
             Ok(exact) => exact.timings.of_steps(),
             Err(_) => start.elapsed().max(self.exact_time.unwrap_or_default()),
@@ -131,7 +132,7 @@ impl State {
         let reduction = 1 << halvings.max((sight.region == request.size().whole()).into());
         let pass = Pass::Draft(sight.region.reduced(reduction), Scale { reduction });
         let set_ups = self.engine.backend().set_ups();
-        let draft = self.engine.preview(request, pass, &Vec::from_iter(&self.draft))?;
+        let draft = self.engine.preview(request, pass, Vec::from_iter(self.draft.take()))?;
         let time = draft.timings.of_steps() - draft.timings.survey;
         if self.engine.backend().set_ups() == set_ups {
             if time > DRAFT_BUDGET {

@@ -66,7 +66,7 @@ fn preview_export_and_saved_recipe_give_the_same_pixels() {
         let source = Source::Still(Asset::open(&window.folder.path("a.png")).unwrap());
         let request = Request { source, recipe: Recipe::read(&window.folder.path(SIDECAR)).unwrap(), stage: None };
         let [mut cpu, _] = engines();
-        let preview = cpu.preview(&request, Pass::Whole, &[]).unwrap();
+        let preview = cpu.preview(&request, Pass::Whole, Vec::new()).unwrap();
         let shown = Image::of(&to_picture(cpu.backend(), preview.result.frame()).unwrap());
         let values = npyz::NpyFile::new(&exported[..]).unwrap().into_vec::<f32>().unwrap();
         let exported = Image { values: values.into_iter().map(f64::from).collect(), ..shown };

@@ -67,7 +67,7 @@ fn a_picture_too_large_for_the_device_is_previewed_in_tiles() {
     let request = still(&photo(Size::new(400, 300), 3), "guided");
     let host = lightbench::compute::Backend::cpu(None).unwrap();
     for mut engine in engines_within(Some(2 << 20)) {
-        let preview = engine.preview(&request, Pass::Whole, &[]).unwrap();
+        let preview = engine.preview(&request, Pass::Whole, Vec::new()).unwrap();
         assert_eq!(Image::of(&to_picture(&host, preview.result.frame()).unwrap()), render(&mut engine, &request));
     }
 }

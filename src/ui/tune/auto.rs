@@ -207,7 +207,7 @@ impl Search {
             let values = fit.spans.iter().zip(&best.numbers).map(|(span, number)| {
                 format!("{} {}", label_of(span.knob, document), span.knob.value(*number).brief()).replace(' ', "\u{a0}")
             });
-            let values = Vec::from_iter(values).join("  ·  ");
+            let values = Vec::from_iter(values).join(",  ");
             egui::ScrollArea::vertical()
                 .min_scrolled_height(0.0)
                 .max_height(30.0)

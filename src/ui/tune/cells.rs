@@ -16,7 +16,7 @@ const HEADINGS: Vec2 = vec2(46.0, LINE + 2.0);
 pub struct Cells {
     /// Of equal whole pixels, so that one window serves them all. Each holds a picture and its caption.
     pub areas: Vec<Rect>,
-    has_headings: bool,
+    pub has_headings: bool,
     caption: f32,
 }
 
@@ -59,8 +59,8 @@ impl Cells {
         let titles = grid.sweep.titles();
         let write = |at, anchor, text: &str, colour| ui.painter().text(at, anchor, text, FONT, colour);
         if self.has_headings {
-            let has_time = score.is_empty() || fits("00.0 ms   00.00 dB", area.width());
-            let figures = if has_time { format!("{time}   {score}") } else { score };
+            let has_time = score.is_empty() || fits("00.0 ms  00.00 dB", area.width() - 2.0 * GAP);
+            let figures = if has_time { format!("{time}  {score}") } else { score };
             write(visible.center_bottom() + vec2(0.0, 2.0), Align2::CENTER_TOP, figures.trim(), of_score);
             if index < grid.sweep.across() {
                 let has_title = fits(&format!("{} 0.000", titles[0]), area.width());

@@ -90,6 +90,8 @@ impl Sweeping {
             }
             if let Some(Err(problem)) = &grid.slots[index].tile {
                 response.on_hover_text(problem);
+            } else if layout.has_headings {
+                response.on_hover_text(grid.caption(index, self.metric).map(|line| line.join("    ")).join("\n"));
             }
         }
         Ok(true)
