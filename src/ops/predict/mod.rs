@@ -18,7 +18,7 @@ pub const OVERLAP: usize = TAPS / 2;
 /// Positions are rounded to this fraction of a pixel.
 const PHASES: usize = 256;
 /// Guesses that differ by less than this many pixels are followed as one.
-const SAME_PATH: f32 = 0.1;
+const SAME_PATH: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 pub struct Moment {
