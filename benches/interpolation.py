@@ -19,7 +19,7 @@ Image = NDArray[np.float64]
 METHODS = ["fade", "minterpolate", "classic", "fast", "best"]
 MINTERPOLATE = "minterpolate=fps={}:mi_mode=mci:mc_mode=aobmc:me_mode=bidir:vsbmc=1:scd=none"
 GAP = 4
-GROUPS_PER_VIDEO = 8
+GROUPS_PER_VIDEO = 32
 # Neighbouring frames that differ by more than this, on average, are taken for a cut.
 CUT = 30
 

@@ -24,7 +24,7 @@ const PATCH: Param = Param {
     name: "patch",
     label: "Patch size",
     unit: "px",
-    help: "The side of the square that is averaged. The time grows with its area.",
+    help: "The side of the square that is averaged. Larger is slower.",
     kind: Kind::Number(Range::logarithmic(3.0, 101.0, 15.0).in_steps_of(2.0)),
 };
 const RANGE_SIGMA: Param = Param {
