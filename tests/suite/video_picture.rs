@@ -93,7 +93,7 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
             matrix.replace("bt601", "smpte170m").replace("bt2020", "bt2020nc")
         );
         let options = format!(
-            "-vf scale=out_color_matrix={matrix}:out_range={range} -chroma_sample_location center {} {LOSSLESS} in.mp4",
+            "-vf scale=out_color_matrix={matrix}:out_range={range}:flags=accurate_rnd -chroma_sample_location center {} {LOSSLESS} in.mp4",
             if is_tagged { &tags } else { "" }
         );
         folder.film((0..3).map(|frame| scenery(1, 2.0 * frame as f32)), &options);
@@ -105,7 +105,8 @@ fn colours_do_not_shift_whatever_the_matrix_the_range_and_the_tags() {
                 (0..256).map(|at| picture.at(16 * x + at % 16, 16 * y + at / 16, c)).sum::<f64>() * 255.0 / 256.0
             })
         };
-        assert!(blocks("still.png").largest_error(&blocks("frame1.png")) < 1.6, "{matrix} {range}");
+        let error = blocks("still.png").largest_error(&blocks("frame1.png"));
+        assert!(error < 1.6, "{matrix} {range}: {error}");
 
         folder.succeed("apply in.mp4 -o out.mp4 --slow 2 --filter tone --quality 100 --overwrite");
         let [before, after] = ["in.mp4", "out.mp4"].map(|name| folder.probe(name)["streams"][0].clone());
@@ -135,7 +136,7 @@ fn ten_bits_stay_ten_bits_with_their_hdr_tags() {
     let folder = Folder::new();
     for (transfer, name) in [("arib-std-b67", "hlg.mp4"), ("smpte2084", "pq.mkv"), ("smpte2084", "pq.webm")] {
         let ramp = "nullsrc=s=512x32,format=yuv420p10le,geq=lum=200+X+N:cb=512:cr=512";
-        let tags = format!("-colorspace bt2020nc -color_primaries bt2020 -color_trc {transfer} -color_range tv");
+        let tags = format!("-vf setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc={transfer}:range=tv");
         folder.ffmpeg(&format!("-f lavfi -i {ramp} -frames:v 2 {tags} -c:v ffv1 in.mkv"));
         folder.succeed(&format!("apply in.mkv -o {name} --slow 2 --filter tone --quality 99"));
         let stream = &folder.probe(name)["streams"][0];

@@ -25,7 +25,12 @@ impl From<BTreeMap<String, String>> for Tags {
                 .replace(".iso6709", "")
                 .replace("creationdate", "date")
         };
-        Self(all.into_iter().map(|(key, value)| (usual(&key), value)).collect())
+        // Newer versions of ffmpeg join the values of a tag that a file holds twice.
+        let single = |key: &str, value: String| match value.split_once(';') {
+            Some((first, second)) if first == second || key == "creation_time" => first.to_owned(),
+            _ => value,
+        };
+        Self(all.into_iter().map(|(key, value)| (usual(&key), single(&key, value))).collect())
     }
 }
 
