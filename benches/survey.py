@@ -1,7 +1,9 @@
-"""Looks for cliffs: times every filter and mask at several sizes, and at both ends of every slider."""
+"""Looks for cliffs: times every filter, mask and common file format at several sizes, and both ends of every slider."""
 
 import argparse
+import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import cv2
@@ -19,6 +21,28 @@ MORE_SPECS = [
 ]
 # The ends of a slider are worth a row if one takes this many times as long as the other.
 NOTABLE = 1.3
+BATCH = 4
+
+
+def seconds(program: Path, *arguments: str) -> float:
+    start = time.perf_counter()
+    subprocess.run([program, *arguments, "--overwrite"], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def survey_files(program: Path, files: list[str], device: list[str]) -> None:
+    """Whole commands, with their start. The inputs are BMP, which costs next to nothing to read."""
+    print_head("Seconds", "command", *(f"{width}×{height}" for width, height in SIZES))
+    for ending in "jpg", "png", "tif":
+        print_row(f"write `.{ending}`", *(seconds(program, "apply", f, "-o", f"{f}.{ending}", *device) for f in files))
+        print_row("`compare` with it", *(seconds(program, "compare", f, f"{f}.{ending}", *device) for f in files))
+    times = []
+    for file in files:
+        Path(f"{file}-in").mkdir()
+        for number in range(BATCH):
+            Path(f"{file}-in/{number}.jpg").hardlink_to(f"{file}.jpg")
+        times.append(seconds(program, "apply", f"{file}-in", "-o", f"{file}-out", "-f", "guided", *device) / BATCH)
+    print_row("each JPEG of a batch, with `guided`", *times)
 
 
 def main() -> None:
@@ -34,6 +58,7 @@ def main() -> None:
         for size, file in files.items():
             cv2.imwrite(file, read(arguments.photo, size))
 
+        survey_files(program, list(files.values()), device)
         print_head("Milliseconds", "filter", *(f"{width}×{height}" for width, height in SIZES), "share of the floor")
         for spec in [about["name"] for about in filters if about["name"] != "crop"] + MORE_SPECS:
             runs = [ask(program, "bench", file, "-f", spec, "--runs", 3, *device) for file in files.values()]
