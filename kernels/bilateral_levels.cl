@@ -1,4 +1,4 @@
-// The bilateral filter for a flat patch and one plane of guide, at a cost that barely depends on the patch.
+// The bilateral filter for a flat patch and one plane of guide, at a cost that follows the patch's side, not its area.
 //
 // A Gaussian of a - b is the integral over t of a narrower one of a - t times the same of b - t. So for each
 // of some evenly spaced levels t, the pixels are weighed by their nearness to t, summed over the patch, and

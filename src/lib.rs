@@ -6,6 +6,7 @@ pub mod storage;
 
 pub mod pixels;
 
+mod machine;
 pub mod media;
 
 pub mod compute;

@@ -16,10 +16,8 @@ const PIXELS_PER_TASK: usize = 1 << 16;
 
 /// Half of the machine's memory. A system would sooner kill the program than refuse it more.
 static USUAL_LIMIT: LazyLock<usize> = LazyLock::new(|| {
-    let Ok(mut system) = sysinfo::System::new() else { return usize::MAX };
-    system.refresh_memory();
-    let total = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory());
-    usize::try_from(total / 2).ok().filter(|half| *half > 0).unwrap_or(usize::MAX)
+    let half = crate::machine::memory().and_then(|memory| usize::try_from(memory.total / 2).ok());
+    half.filter(|half| *half > 0).unwrap_or(usize::MAX)
 });
 
 pub struct Cpu {

@@ -122,18 +122,9 @@ fn checked_size(width: usize, height: usize, bytes_per_pixel: usize) -> std::res
         _ => return Err(Cause::TooLarge { width, height }),
     };
     if needed > SURELY_FREE
-        && let Ok(mut system) = sysinfo::System::new()
+        && let Some(free) = crate::machine::memory().map(|memory| memory.free).filter(|free| needed > *free)
     {
-        system.refresh_memory();
-        let free = (system.available_memory() + system.free_swap())
-            .min(system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory));
-        if needed > free {
-            return Err(Cause::TooLittleMemory {
-                size: Size::new(width, height),
-                needed: needed >> 20,
-                free: free >> 20,
-            });
-        }
+        return Err(Cause::TooLittleMemory { size: Size::new(width, height), needed: needed >> 20, free: free >> 20 });
     }
     Ok(Size::new(width, height))
 }

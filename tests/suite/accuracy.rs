@@ -225,9 +225,9 @@ fn kernels_stay_right_on_a_device_with_small_groups_and_little_local_memory() {
             oracle::guided(p, guide, radius, 0.01)
         });
     }
-    for patch in [7, 19] {
-        check_guidings(size, &format!("bilateral:patch={patch},range_sigma=0.2"), 1e-3, &mut small, |p, guide| {
-            oracle::bilateral(p, guide, patch, 0.2, 0.0)
+    for (patch, range) in [(7, 0.1), (19, 0.2)] {
+        check_guidings(size, &format!("bilateral:patch={patch},range_sigma={range}"), 1e-3, &mut small, |p, guide| {
+            oracle::bilateral(p, guide, patch, range, 0.0)
         });
     }
     let (grey, [engine, _]) = (photo(size, 1), &mut small);

@@ -91,3 +91,14 @@ fn the_worker_drafts_a_large_picture_and_ends_on_the_newest_request() {
         Image::of(&to_picture(cpu.backend(), last.result.frame()).unwrap()).largest_error(&render(&mut cpu, &request));
     assert_within(&cpu, error, 1e-6, last.draft_of);
 }
+
+#[test]
+fn the_cpu_and_its_tiled_previews_share_half_of_the_machine_s_memory() {
+    let on = lightbench::compute::Backend::cpu(None).unwrap();
+    let report = std::fs::read_to_string("/proc/meminfo").unwrap();
+    let total = report.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() << 10;
+    // Nothing is written to them, so they take no real memory.
+    let held = Vec::from_iter((0..40).map_while(|_| on.buffer::<u8>(total / 64).ok()));
+    assert!((1..=32).contains(&held.len()), "{}", held.len());
+    assert!(on.host().unwrap().buffer::<u8>(total / 64).is_err());
+}

@@ -78,8 +78,10 @@ impl Decoder {
 
     fn read(&mut self, is_cancelled: IsCancelled) -> std::result::Result<Arc<Yuv>, Cause> {
         let (video, mut leads) = (&*self.video, LEADS.into_iter());
-        let seconds = as_float(video.timeline.start(self.position));
-        let damaged = |reason: &str| Cause::DamagedFrame { seconds, reason: reason.into() };
+        let damaged = |reason: &str| Cause::DamagedFrame {
+            seconds: as_float(video.timeline.start(self.position)),
+            reason: reason.into(),
+        };
         loop {
             if let Some(come) = self.ahead.take_if(|(frame, _)| *frame <= self.position) {
                 self.behind = Some(come);
@@ -160,7 +162,7 @@ impl Pipe {
             pixel_format(format).0
         ));
         filters.push(r"metadata=add:key=frame:value=1,metadata=print:key=frame:direct=1:file='pipe\:2'".into());
-        process::input(command.args(["-nostdin", "-fflags", "+genpts"]), &video.path);
+        process::input(command.arg("-nostdin"), &video.path);
         command.args([
             "-map",
             &format!("0:{}", video.stream),

@@ -141,12 +141,8 @@ impl Video {
             serde_json::from_reader::<_, Report>(output)
                 .map_err(|error| Cause::Ffmpeg(format!("ffprobe's answer cannot be read ({error})")))
         };
-        let report = ask(
-            path,
-            &["-fflags", "+genpts", "-show_streams", "-show_format", "-show_pixel_formats", "-of", "json"],
-            is_cancelled,
-            read,
-        )?;
+        let report =
+            ask(path, &["-show_streams", "-show_format", "-show_pixel_formats", "-of", "json"], is_cancelled, read)?;
         let of_kind = |kind| {
             report
                 .streams
@@ -273,17 +269,12 @@ fn fraction(text: &str) -> Option<Rational> {
 fn packets(path: &Path, stream: &Stream, is_cancelled: IsCancelled) -> std::result::Result<Vec<Packet>, Cause> {
     // ffmpeg can make up the times that a file lacks, but gets them wrong where these codecs reorder their frames.
     let is_reordered = stream.has_b_frames > 0 && ["h264", "hevc", "vvc"].contains(&&*stream.codec_name);
-    let (flags, stream) = (if is_reordered { "-genpts" } else { "+genpts" }, stream.index.to_string());
-    let arguments = [
-        "-fflags",
-        flags,
-        "-select_streams",
-        &stream,
-        "-show_entries",
-        "packet=pts,dts,duration,flags",
-        "-of",
-        "csv=p=0",
-    ];
+    let stream = stream.index.to_string();
+    let mut arguments =
+        vec!["-select_streams", &stream, "-show_entries", "packet=pts,dts,duration,flags", "-of", "csv=p=0"];
+    if is_reordered {
+        arguments.extend(["-fflags", "-genpts"]);
+    }
     ask(path, &arguments, is_cancelled, |output| {
         let mut packets = Vec::new();
         for line in output.lines() {
@@ -314,7 +305,9 @@ fn ask<T>(
     read: impl FnOnce(BufReader<ChildStdout>) -> std::result::Result<T, Cause>,
 ) -> std::result::Result<T, Cause> {
     let mut command = process::command("ffprobe", "error");
-    process::input(command.args(arguments), path);
+    process::input(&mut command, path);
+    // They come last, so that they can undo the usual flags.
+    command.args(arguments);
     let (mut ffprobe, log) = Process::start(&mut command)?;
     let answer = read(BufReader::new(ffprobe.child.stdout.take().expect("it is piped")));
     if let Err(Cause::Cancelled | Cause::TooLong(_)) = answer {

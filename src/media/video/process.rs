@@ -25,7 +25,9 @@ pub(super) fn file(path: &Path) -> OsString {
 }
 
 pub(super) fn input(command: &mut Command, path: &Path) {
-    command.args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"]).arg(file(path));
+    command
+        .args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-fflags", "+genpts", "-i"])
+        .arg(file(path));
 }
 
 /// `level` is the least that it logs.

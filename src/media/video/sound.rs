@@ -24,7 +24,7 @@ impl Sound<'_> {
     pub(super) fn add_input(&self, command: &mut Command) {
         if !self.video.tracks.is_empty() {
             process::input(
-                command.args(["-copyts", "-fflags", "+genpts"]).args((!self.video.is_broadcast).then_some("-xerror")),
+                command.arg("-copyts").args((!self.video.is_broadcast).then_some("-xerror")),
                 &self.video.path,
             );
         }

@@ -109,6 +109,15 @@ fn slider(ui: &mut Ui, param: &Param, count: &mut usize) {
     }
 }
 
+/// Those that can be chosen instead of the source's.
+fn depths_of(format: Option<Format>) -> &'static [Depth] {
+    match format {
+        Some(Format::Picture(format)) => format.depths(),
+        Some(Format::Movie(_)) => &[Depth::Eight],
+        _ => &[],
+    }
+}
+
 impl Choices {
     pub fn load() -> Self {
         storage::load_settings(FILE).unwrap_or_default()
@@ -155,24 +164,19 @@ impl Choices {
         if self.is_lossy(format) {
             slider(ui, &QUALITY, &mut self.quality);
         }
-        if let Some(format) = picture.filter(|format| format.depths().len() > 1) {
+        let depths = depths_of(format);
+        if depths.len() > 1 || matches!(format, Some(Format::Movie(_))) {
             let name = |depth: Depth| {
-                if (format, depth) == (PictureFormat::Exr, Depth::Sixteen) {
+                if (picture, depth) == (Some(PictureFormat::Exr), Depth::Sixteen) {
                     "16-bit float".into()
                 } else {
                     depth.to_string()
                 }
             };
-            let choices = [(None, "Automatic".into())]
-                .into_iter()
-                .chain(format.depths().iter().map(|depth| (Some(*depth), name(*depth))));
-            self.depth = self.depth.filter(|depth| format.depths().contains(depth));
+            let choices =
+                [(None, "Automatic".into())].into_iter().chain(depths.iter().map(|depth| (Some(*depth), name(*depth))));
+            self.depth = self.depth.filter(|depth| depths.contains(depth));
             row(ui, "Depth", |ui| widgets::segmented(ui, &mut self.depth, choices));
-        }
-        if let Some(Format::Movie(_)) = format {
-            self.depth = self.depth.filter(|depth| *depth == Depth::Eight);
-            let choices = [(None, "Automatic".into()), (Some(Depth::Eight), Depth::Eight.to_string())];
-            row(ui, "Depth", |ui| widgets::segmented(ui, &mut self.depth, choices.into_iter()));
         }
         either(ui, "Size", &mut self.is_resized, ["Full", "Smaller"]);
         if self.is_resized {
@@ -197,11 +201,7 @@ impl Choices {
         let has_pixels = !matches!(format, Some(Format::Npy | Format::Csv | Format::Flo));
         Export {
             destination,
-            depth: self.depth.filter(|depth| match format {
-                Some(Format::Picture(format)) => format.depths().contains(depth),
-                Some(Format::Movie(_)) => *depth == Depth::Eight,
-                _ => false,
-            }),
+            depth: self.depth.filter(|depth| depths_of(format).contains(depth)),
             quality: self.is_lossy(format).then_some(self.quality as u8),
             size: (self.is_resized && has_pixels).then_some(Size::new(self.longer_side, self.longer_side)),
             to_srgb: self.to_srgb && has_pixels,

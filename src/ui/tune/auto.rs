@@ -65,8 +65,9 @@ impl AutoTune {
     /// Offers the best settings to the document, for as long as their score holds.
     pub fn follow(&mut self, document: &mut Document) {
         self.search.take_if(|search| {
+            let all = knobs(document);
             document.entry().is_none_or(|entry| entry.source.family() != search.fit.request.source.family())
-                || search.fit.spans.iter().any(|span| !knobs(document).contains(&span.knob))
+                || search.fit.spans.iter().any(|span| !all.contains(&span.knob))
         });
         document.tuned = self.search.as_ref().and_then(|search| search.outcome(document));
     }

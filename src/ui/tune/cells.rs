@@ -1,6 +1,6 @@
 //! Where a sweep's tiles lie, and the words around them.
 
-use egui::{Align2, FontId, Rect, Ui, Vec2, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Ui, Vec2, pos2, vec2};
 
 use crate::export::Grid;
 use crate::tuning::{Metric, Sweep};
@@ -18,6 +18,8 @@ pub struct Cells {
     pub areas: Vec<Rect>,
     pub has_headings: bool,
     caption: f32,
+    columns: usize,
+    titles: Vec<String>,
 }
 
 impl Cells {
@@ -40,7 +42,7 @@ impl Cells {
         let inner = (pitch(columns) - Vec2::splat(GAP)).max(vec2(1.0, caption + 1.0));
         let place = |index: usize| vec2((index % columns) as f32, (index / columns) as f32) * pitch(columns);
         let cell = |index| Rect::from_min_size(area.min + place(index) + Vec2::splat(GAP / 2.0), inner);
-        Self { areas: (0..count).map(cell).collect(), has_headings, caption }
+        Self { areas: (0..count).map(cell).collect(), has_headings, caption, columns, titles: sweep.titles() }
     }
 
     pub fn picture_in(&self, area: Rect) -> Rect {
@@ -48,51 +50,56 @@ impl Cells {
     }
 
     /// For the tile whose picture is at `visible`.
-    pub fn label(&self, ui: &Ui, grid: &Grid, index: usize, visible: Rect, metric: Metric) {
-        let (area, [[across, time], [down, score]]) = (self.areas[index], grid.caption(index, metric));
-        let is_best = grid.is_complete() && grid.best(metric) == Some(index);
+    pub fn label(&self, ui: &Ui, grid: &Grid, index: usize, visible: Rect, metric: Metric, is_best: bool) {
+        let caption = grid.caption(index, metric);
         let of_score = if is_best { theme::ACCENT } else { theme::TEXT_SECONDARY };
-        let of_value = if grid.slots[index].tile.is_some() { theme::TEXT } else { theme::TEXT_FAINT };
-        let fits = |text: &str, room: f32| ui.painter().layout_no_wrap(text.into(), FONT, theme::TEXT).size().x <= room;
-        // The drawer names the parameters too, so where room is short a value stands alone.
-        let value_of = |label: &str| label.rsplit(' ').next().unwrap_or_default().to_owned();
-        let titles = grid.sweep.titles();
-        let write = |at, anchor, text: &str, colour| ui.painter().text(at, anchor, text, FONT, colour);
         if self.has_headings {
-            let has_time = score.is_empty() || fits("00.0 ms  00.00 dB", area.width() - 2.0 * GAP);
-            let figures = if has_time { format!("{time}  {score}") } else { score };
-            write(visible.center_bottom() + vec2(0.0, 2.0), Align2::CENTER_TOP, figures.trim(), of_score);
-            if index < grid.sweep.across() {
-                let has_title = fits(&format!("{} 0.000", titles[0]), area.width());
-                let heading = if has_title { across } else { value_of(&across) };
-                write(visible.center_top() - vec2(0.0, 4.0), Align2::CENTER_BOTTOM, &heading, theme::TEXT);
-            }
-            if index.is_multiple_of(grid.sweep.across()) {
-                let at = visible.left_center() - vec2(GAP, 0.0);
-                let has_title = fits(&titles[1], HEADINGS.x) && visible.height() > 2.0 * LINE;
-                let value = write(
-                    at + vec2(0.0, if has_title { LINE / 2.0 } else { 0.0 }),
-                    Align2::RIGHT_CENTER,
-                    &value_of(&down),
-                    theme::TEXT,
-                );
-                write(value.right_top(), Align2::RIGHT_BOTTOM, if has_title { &titles[1] } else { "" }, theme::TEXT);
-            }
-            return;
-        }
-        // A figure must stand nearer to its own label than to the next tile's.
-        let room = visible.width().max(LEAST_CAPTIONED).min(area.width() - 3.0 * GAP);
-        let has_titles = titles.iter().all(|title| fits(&format!("{title} 0.0000   00.00 dB"), room));
-        for (label, figure, colour, line) in [(across, time, theme::TEXT_SECONDARY, 0.0), (down, score, of_score, LINE)]
-        {
-            let (middle, y) = (visible.center().x, visible.bottom() + 4.0 + line);
-            write(pos2(middle + room / 2.0, y), Align2::RIGHT_TOP, &figure, colour);
-            write(
-                pos2(middle - room / 2.0, y),
-                Align2::LEFT_TOP,
-                &if has_titles { label } else { value_of(&label) },
-                of_value,
-            );
+            self.write_with_headings(ui, caption, index, visible, of_score);
+        } else {
+            let of_value = if grid.slots[index].tile.is_some() { theme::TEXT } else { theme::TEXT_FAINT };
+            self.write_caption(ui, caption, visible, of_value, of_score);
         }
     }
+
+    fn write_with_headings(&self, ui: &Ui, caption: [[String; 2]; 2], index: usize, visible: Rect, of_score: Color32) {
+        let ([[across, time], [down, score]], width) = (caption, self.areas[index].width());
+        let write = |at, anchor, text: &str, colour| ui.painter().text(at, anchor, text, FONT, colour);
+        let has_time = score.is_empty() || fits(ui, "00.0 ms  00.00 dB", width - 2.0 * GAP);
+        let figures = if has_time { format!("{time}  {score}") } else { score };
+        write(visible.center_bottom() + vec2(0.0, 2.0), Align2::CENTER_TOP, figures.trim(), of_score);
+        if index < self.columns {
+            let heading =
+                if fits(ui, &format!("{} 0.000", self.titles[0]), width) { &across } else { value_of(&across) };
+            write(visible.center_top() - vec2(0.0, 4.0), Align2::CENTER_BOTTOM, heading, theme::TEXT);
+        }
+        if index.is_multiple_of(self.columns) {
+            let has_title = fits(ui, &self.titles[1], HEADINGS.x) && visible.height() > 2.0 * LINE;
+            let at = visible.left_center() + vec2(-GAP, if has_title { LINE / 2.0 } else { 0.0 });
+            let value = write(at, Align2::RIGHT_CENTER, value_of(&down), theme::TEXT);
+            if has_title {
+                write(value.right_top(), Align2::RIGHT_BOTTOM, &self.titles[1], theme::TEXT);
+            }
+        }
+    }
+
+    fn write_caption(&self, ui: &Ui, caption: [[String; 2]; 2], visible: Rect, of_value: Color32, of_score: Color32) {
+        // A figure must stand nearer to its own label than to the next tile's.
+        let room = visible.width().max(LEAST_CAPTIONED).min(self.areas[0].width() - 3.0 * GAP);
+        let has_titles = self.titles.iter().all(|title| fits(ui, &format!("{title} 0.0000   00.00 dB"), room));
+        for ([label, figure], (colour, line)) in caption.iter().zip([(theme::TEXT_SECONDARY, 0.0), (of_score, LINE)]) {
+            let (middle, y) = (visible.center().x, visible.bottom() + 4.0 + line);
+            let label = if has_titles { label } else { value_of(label) };
+            ui.painter().text(pos2(middle + room / 2.0, y), Align2::RIGHT_TOP, figure, FONT, colour);
+            ui.painter().text(pos2(middle - room / 2.0, y), Align2::LEFT_TOP, label, FONT, of_value);
+        }
+    }
+}
+
+fn fits(ui: &Ui, text: &str, room: f32) -> bool {
+    ui.painter().layout_no_wrap(text.into(), FONT, theme::TEXT).size().x <= room
+}
+
+/// The drawer names the parameters too, so where room is short a value stands alone.
+fn value_of(label: &str) -> &str {
+    label.rsplit(' ').next().unwrap_or_default()
 }

@@ -56,6 +56,7 @@ impl Sweeping {
             return Ok(true);
         };
 
+        let best = grid.best(self.metric).filter(|_| grid.is_complete());
         let placements = Vec::from_iter(cells.iter().map(|cell| place(canvas, *cell)));
         for (index, (response, placement)) in responses.into_iter().zip(placements).enumerate() {
             let (numbers, recipe) = (&grid.slots[index].numbers, &mut document.history.current);
@@ -74,7 +75,7 @@ impl Sweeping {
                 &placement,
                 outline.iter().find(|(is_so, _)| *is_so).map(|(_, colour)| *colour),
             );
-            layout.label(ui, &grid, index, placement.visible(), self.metric);
+            layout.label(ui, &grid, index, placement.visible(), self.metric, best == Some(index));
             if response.clicked() {
                 sweep.spans.iter().zip(numbers).for_each(|(span, number)| span.knob.set(recipe, *number));
             }
@@ -90,7 +91,7 @@ impl Sweeping {
             }
             if let Some(Err(problem)) = &grid.slots[index].tile {
                 response.on_hover_text(problem);
-            } else if layout.has_headings {
+            } else if layout.has_headings && response.hovered() {
                 response.on_hover_text(grid.caption(index, self.metric).map(|line| line.join("    ")).join("\n"));
             }
         }
