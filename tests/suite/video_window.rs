@@ -96,3 +96,17 @@ fn an_animated_gif_opens_as_a_clip_and_files_keep_their_order() {
     let mut window = Window::open_in(folder, &["a.gif", "frame1.png"], "");
     window.wait_for("frame 1 of 3");
 }
+
+#[test]
+fn a_depth_that_was_chosen_for_a_picture_leaves_a_clip_its_ten_bits() {
+    let folder = Folder::new();
+    folder.film([scenery(1, 0.0), scenery(1, 2.0)], "-c:v ffv1 -pix_fmt yuv420p10le a.mkv");
+    let mut window = Window::open_in(folder, &["a.mkv"], "");
+    window.wait_for("No cuts");
+    for (choices, name, pixels) in
+        [(&["This frame", "8-bit", "The clip"][..], "deep.mp4", "yuv420p10le"), (&["8-bit"], "plain.mp4", "yuv420p")]
+    {
+        export(&mut window, choices, name);
+        assert_eq!(window.folder.probe(name)["streams"][0]["pix_fmt"], pixels);
+    }
+}

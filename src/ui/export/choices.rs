@@ -52,6 +52,9 @@ pub struct Choices {
     is_lossy_webp: bool,
     /// The source's if there is none.
     depth: Option<Depth>,
+    /// Asked for anew each time, so that no clip loses its bits to a choice that was made for a picture.
+    #[serde(skip)]
+    movie_depth: Option<Depth>,
     is_resized: bool,
     longer_side: usize,
     to_srgb: bool,
@@ -75,6 +78,7 @@ impl Default for Choices {
             quality: default(&QUALITY),
             is_lossy_webp: false,
             depth: None,
+            movie_depth: None,
             is_resized: false,
             longer_side: default(&SIDE),
             to_srgb: false,
@@ -164,8 +168,8 @@ impl Choices {
         if self.is_lossy(format) {
             slider(ui, &QUALITY, &mut self.quality);
         }
-        let depths = depths_of(format);
-        if depths.len() > 1 || matches!(format, Some(Format::Movie(_))) {
+        let (depths, is_movie) = (depths_of(format), matches!(format, Some(Format::Movie(_))));
+        if depths.len() > 1 || is_movie {
             let name = |depth: Depth| {
                 if (picture, depth) == (Some(PictureFormat::Exr), Depth::Sixteen) {
                     "16-bit float".into()
@@ -175,8 +179,9 @@ impl Choices {
             };
             let choices =
                 [(None, "Automatic".into())].into_iter().chain(depths.iter().map(|depth| (Some(*depth), name(*depth))));
-            self.depth = self.depth.filter(|depth| depths.contains(depth));
-            row(ui, "Depth", |ui| widgets::segmented(ui, &mut self.depth, choices));
+            let chosen = if is_movie { &mut self.movie_depth } else { &mut self.depth };
+            chosen.take_if(|depth| !depths.contains(depth));
+            row(ui, "Depth", |ui| widgets::segmented(ui, chosen, choices));
         }
         either(ui, "Size", &mut self.is_resized, ["Full", "Smaller"]);
         if self.is_resized {
@@ -199,9 +204,10 @@ impl Choices {
     pub fn export(&self, destination: Destination, frames: Option<Frames>) -> Export {
         let format = Format::of(&destination.path);
         let has_pixels = !matches!(format, Some(Format::Npy | Format::Csv | Format::Flo));
+        let depth = if matches!(format, Some(Format::Movie(_))) { self.movie_depth } else { self.depth };
         Export {
             destination,
-            depth: self.depth.filter(|depth| depths_of(format).contains(depth)),
+            depth: depth.filter(|depth| depths_of(format).contains(depth)),
             quality: self.is_lossy(format).then_some(self.quality as u8),
             size: (self.is_resized && has_pixels).then_some(Size::new(self.longer_side, self.longer_side)),
             to_srgb: self.to_srgb && has_pixels,
